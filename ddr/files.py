@@ -1,10 +1,13 @@
 """Reading settings files and writing results safely."""
 
 import difflib
+import errno
 import os
+import re
 import tomllib
+import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -14,6 +17,14 @@ from platformdirs import user_cache_path
 from ddr.errors import UserError
 
 LOCK_NAME = ".lock"
+NO_ROOM = {
+    errno.ENOSPC: "the disk is full",
+    errno.EDQUOT: "your disk quota is used up",
+    errno.EFBIG: "the file is larger than this disk or account allows",
+}
+_PARTIAL = re.compile(r"\.(.+)\.\d+\.partial", re.DOTALL)
+
+_unfinished: set[Path] = set()
 
 
 def data_folder(package: str) -> Path:
@@ -58,12 +69,20 @@ def read_toml(path: Path) -> dict[str, Any]:
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary path that becomes `path` on success, so a half-written file never looks whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{_short_name(path)}.{os.getpid()}.partial")
+    _unfinished.add(partial)
     try:
-        yield partial
-        partial.replace(path)
+        with writing_to(path):
+            yield partial
+            partial.replace(path)
+    except OSError as error:
+        if error.filename == str(partial):
+            error.filename = str(path)
+        raise
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):  # it may never have been made, and the first error is the one to tell
+            partial.unlink()
+        _unfinished.discard(partial)
 
 
 def write_whole(path: Path, data: bytes | str) -> None:
@@ -72,14 +91,80 @@ def write_whole(path: Path, data: bytes | str) -> None:
 
 
 @contextmanager
+def writing_to(path: Path) -> Iterator[None]:
+    """Names `path` in a full disk's error, to which the system gives no name."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno in NO_ROOM and error.filename is None:
+            error.filename = str(path)
+        raise
+
+
+def remove_unfinished() -> None:
+    """Deletes this process's temporary files, before an exit that runs no `finally`."""
+    for partial in list(_unfinished):
+        with suppress(OSError):
+            partial.unlink()
+
+
+def clear_partials(folder: Path, name: str | None = None) -> None:
+    """Deletes what killed writers left in `folder` itself, or only their tries at the file `name`.
+
+    The caller holds the lock that keeps living writers out.
+    """
+    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+        for entry in entries:
+            if (match := _PARTIAL.fullmatch(entry.name)) and name in (None, match[1]) and entry.is_file():
+                Path(entry).unlink(missing_ok=True)
+
+
+@contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keeps a second command out of `folder`. The system frees the lock of a command that dies."""
+    with _holding(folder / LOCK_NAME, folder, "folder"):
+        clear_partials(folder)
+        yield
+
+
+@contextmanager
+def claimed(path: Path) -> Iterator[None]:
+    """Keeps a second command from writing the file `path`, and shows before the work starts that it can be written."""
+    if path.exists() and not path.is_file():
+        raise UserError(f"{path} is {'a folder' if path.is_dir() else 'a device or a pipe'}; name a file to write")
+    with _holding(beside(path, "lock"), path, "name"):
+        clear_partials(path.parent, _short_name(path))
+        yield
+
+
+def beside(path: Path, ending: str) -> Path:
+    """A hidden file that serves the file `path`."""
+    return path.with_name(f".{_short_name(path)}.{ending}")
+
+
+@contextmanager
+def _holding(lock_file: Path, place: Path, what: str) -> Iterator[None]:
     import filelock
 
-    folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = filelock.FileLock(folder / LOCK_NAME).acquire(blocking=False)
+        lock_file.parent.mkdir(parents=True, exist_ok=True)
+        lock = filelock.FileLock(lock_file).acquire(blocking=False)
     except filelock.Timeout:
-        raise UserError(f"another command is writing to {folder}; wait for it, or choose another folder") from None
-    with lock:
-        yield
+        raise UserError(f"another command is writing to {place}; wait for it, or choose another {what}") from None
+    except (FileExistsError, NotADirectoryError):
+        raise UserError(f"{place} cannot be made, as a file has the name of a folder; choose another {what}") from None
+    except OSError as error:
+        error.filename = str(place)
+        raise
+    with lock, writing_to(place):
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # Windows cannot delete an open file
+                lock_file.unlink()
+
+
+def _short_name(path: Path) -> str:
+    """Leaves room for an ending within the 255 bytes that a name may have."""
+    name = os.fsencode(path.name)
+    return path.name if len(name) <= 200 else f"{path.name[:40]}{zlib.crc32(name):08x}"

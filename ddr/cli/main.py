@@ -6,7 +6,9 @@ import sys
 import typer
 
 from ddr.cli import check, detect, evaluate, experiment, export, export_model, generate, preview, style, train
+from ddr.cli.stopping import stoppable
 from ddr.errors import UserError
+from ddr.files import NO_ROOM
 
 app = typer.Typer(
     help="Build a document layout detector without labelling a page.",
@@ -31,10 +33,19 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a class name must not crash a terminal that cannot show it
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app()
-    except UserError as error:
-        print(f"ddr: {error}", file=sys.stderr)
+        with stoppable():
+            app()
+    except (UserError, OSError, MemoryError) as error:
+        print(f"ddr: {_message(error)}", file=sys.stderr)
         sys.exit(2)
-    except OSError as error:
-        print(f"ddr: {error.filename or 'error'}: {error.strerror or error}", file=sys.stderr)
-        sys.exit(2)
+
+
+def _message(error: UserError | OSError | MemoryError) -> str:
+    if isinstance(error, UserError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory; run the command again on fewer cores, or where there is more"
+    if error.errno in NO_ROOM:
+        place = error.filename2 or error.filename or "the results"  # a copy's second name is its target
+        return f"cannot write {place}: {NO_ROOM[error.errno]}; make room and run the same command again"
+    return f"{error.filename or 'error'}: {error.strerror or error}"
