@@ -4,6 +4,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Literal, NamedTuple
 
+from ddr.content import people
 from ddr.content.maths import Notation
 from ddr.content.text import Dress, Rich, Span
 from ddr.content.words import axis_title, label, method_name, phrase, term
@@ -31,6 +32,8 @@ class Column(NamedTuple):
     wraps: bool = False
     dress: Dress = "plain"
     numeric: bool = False
+    hang: float = 0.0
+    """How far a cell's later lines are indented, in ems."""
 
 
 def clipped(text: str, characters: int) -> str:
@@ -78,6 +81,8 @@ def number_column(rng: Random, title: Cell, align: Alignment) -> Column:
         (lambda: f"{random() * 300:.1f}{rng.choice('KM')}", 0.5),
         (lambda: f"{1 + random() * 9:.2f}E-{rng.randint(1, 12):02}", 0.5),
         (lambda: f"{decimal()}{space}/{space}{decimal()}", 0.5),
+        (lambda: f"[{decimal()}, {decimal()}]", 0.5),
+        (lambda: f"{random() * 90:.0f}°{random() * 60:05.2f}'", 0.3),
     ]
     return _sampled(title, rng.choices([form for form, _ in forms], [weight for _, weight in forms])[0], align)
 
@@ -192,12 +197,35 @@ def prose_column(rng: Random, characters: int, lines: float) -> Column:
     title = rng.choice((label(rng), label(rng), "Description", "Example", "Definition", "Comments"))
     justified = characters > 34 and rng.random() < 0.3
     dress: Dress = "italic" if rng.random() < 0.06 else "plain"
-    return Column(title, draw, characters, "justify" if justified else "left", wraps=True, dress=dress)
+    hang = rng.choice((0, 0, 0, 1, 2))
+    return Column(title, draw, characters, "justify" if justified else "left", wraps=True, dress=dress, hang=hang)
+
+
+def person_column(rng: Random) -> Column:
+    return Column("Name", lambda: people.person(rng).full, 20, rng.choice(("left", "left", "right")), wraps=True)
+
+
+def address_column(rng: Random, characters: int) -> Column:
+    """Cells of a few short lines."""
+
+    def draw() -> str:
+        lines = [label(rng), *people.institution_and_place(rng), people.country(rng)]
+        return "\n".join(clipped(line, characters) for line in lines[rng.randrange(3) : rng.randint(3, 4)])
+
+    return Column(label(rng), draw, characters, wraps=True)
+
+
+def wordy_heading(rng: Random) -> str:
+    return _capitalised(phrase(rng, rng.randint(2, 4))) + rng.choice(("", f" ({rng.choice(_UNITS)})"))
 
 
 def formula_column(rng: Random, notation: Notation, align: Alignment) -> Column:
     title = rng.choice(("Symbol", "Notation", "Parameter", "Complexity", "Value", label(rng)))
     return Column(title, lambda: [notation.inline()], 15, align)
+
+
+def symbol_column(rng: Random, notation: Notation, align: Alignment) -> Column:
+    return Column(rng.choice(("Symbol", "Variable", "Term", "")), lambda: [notation.symbol()], 5, align)
 
 
 def _capitalised(text: str) -> str:

@@ -1,6 +1,7 @@
 """Tables without positions: columns, and rows of cells. Widths are counted in characters and heights in lines."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import count
 from random import Random
 from typing import Literal, NamedTuple
@@ -40,6 +41,10 @@ class Table(NamedTuple):
     rotated_head: bool = False
     row_spans: bool = False
     """The first column has one cell for each group of rows."""
+
+    @property
+    def grouped(self) -> bool:
+        return sum(row.opens_group for row in self.rows) > 1
 
 
 class _Plan(NamedTuple):
@@ -111,7 +116,7 @@ def _prose(rng: Random, notation: Notation, characters: int) -> _Plan:
 
 def _symbols(rng: Random, notation: Notation, characters: int) -> _Plan:
     align = rng.choice(("left", *_ALIGNMENTS))
-    formula = make.formula_column(rng, notation, align)
+    formula = rng.choice((make.formula_column, make.symbol_column))(rng, notation, align)
     meaning = make.prose_column(rng, max(8, min(characters - 18, rng.randint(18, 60))), rng.choice((0.9, 0.9, 2)))
     stubs = [formula, meaning] if rng.random() < 0.6 else [make.method_column(rng, 12), formula]
 
@@ -120,7 +125,7 @@ def _symbols(rng: Random, notation: Notation, characters: int) -> _Plan:
             return make.formula_column(rng, notation, align)
         return make.number_column(rng, make.heading(rng), align)
 
-    return _Plan(stubs, more, rng.randint(2, 5), 0, 0.05, totals=0, headless=0.4)
+    return _Plan(stubs, more, rng.choice((2, 2, 3, 4, 5)), 0, 0.05, totals=0, headless=0.45)
 
 
 def _ticks(rng: Random, notation: Notation, characters: int) -> _Plan:
@@ -152,6 +157,29 @@ def _accounts(rng: Random, notation: Notation, characters: int) -> _Plan:
     return _Plan([stub], lambda: make.money_column(rng, str(next(years)), digits, places), most, 0, 0.25, 0.7, 0.9)
 
 
+def _formulas(rng: Random, notation: Notation, characters: int) -> _Plan:
+    column = partial(rng.choice((make.formula_column, make.symbol_column)), rng, notation, "center")
+    return _Plan([column()], lambda: column()._replace(heading=[notation.symbol()]), rng.randint(3, 10), 0, 0.1, 0, 0)
+
+
+def _log(rng: Random, notation: Notation, characters: int) -> _Plan:
+    """Long entries, with a few figures beside each."""
+    figures, lines = rng.randint(1, 3), rng.choice((1.5, 3, 6, 12))
+    stubs = [make.serial_column(rng)] * (rng.random() < 0.4)
+    stubs.append(make.prose_column(rng, max(8, int((characters - 12 * figures) * rng.uniform(0.6, 0.95))), lines))
+
+    def more() -> Column:
+        return make.number_column(rng, label(rng), "right") if rng.random() < 0.8 else make.word_column(rng, "left")
+
+    return _Plan(stubs, more, len(stubs) + figures, 0, 0.1, 0.4, 0.1, headless=0.15)
+
+
+def _directory(rng: Random, notation: Notation, characters: int) -> _Plan:
+    stub = make.person_column(rng) if characters > 45 and rng.random() < 0.5 else make.method_column(rng, 10)
+    room = max(8, min(characters - stub.characters - _GAP, 40))
+    return _Plan([stub], lambda: make.address_column(rng, room), rng.choice((2, 2, 3)), 0, 0, 0.1, 0, headless=0.5)
+
+
 KINDS = {
     "results": _results,
     "statistics": _statistics,
@@ -162,26 +190,34 @@ KINDS = {
     "matrix": _matrix,
     "pairs": _pairs,
     "accounts": _accounts,
+    "formulas": _formulas,
+    "log": _log,
+    "directory": _directory,
 }
 
 
-def compose_table(rng: Random, notation: Notation, kind: str, characters: int, lines: int) -> Table:
-    """A table of one of `KINDS`, about `characters` wide, with enough rows to fill `lines`."""
+def compose_table(rng: Random, notation: Notation, kind: str, characters: int, lines: int, parts: int = 1) -> Table:
+    """A table of one of `KINDS`, about `characters` wide, with enough rows to fill `lines` in each of `parts`."""
     plan = KINDS[kind](rng, notation, characters)
     rotated = lines >= 11 and rng.random() < plan.rotated
     row_spans = characters > 45 and lines > 6 and kind != "accounts" and rng.random() < 0.13
     if row_spans:
         plan.stubs.insert(0, Column(clipped(label(rng), 10), lambda: clipped(label(rng), 12), 11))
-    columns = _columns(plan, characters, 1 if lines < 5 else rng.choice((1, 2, 2, 3)), rotated)
+    heading_lines = 1 if lines < 5 else rng.choice((1, 2, 2, 3))
+    if lines > 12 and not rotated and rng.random() < 0.25:
+        terse, heading_lines = plan.more, rng.randint(3, 5)
+        plan = plan._replace(more=lambda: terse()._replace(heading=make.wordy_heading(rng)))
+    columns = _columns(plan, characters, heading_lines, rotated)
     rows = []
     if rotated or rng.random() >= plan.headless:
         if lines >= 4 and rng.random() < plan.spanners:
             rows += _spanner_rows(rng, len(plan.stubs), len(columns), two_levels=lines > 9 and rng.random() < 0.2)
         rows.append(Row("head", [column.heading for column in columns]))
+    room = lines if parts == 1 else (lines + 5) * parts
     for row in _body(rng, plan, columns, lines, row_spans, kind):
         rows.append(row)
-        lines -= _least_lines(row, columns)
-        if lines < 0 and row.cells and len(rows) > 2:
+        room -= _least_lines(row, columns)
+        if room < 0 and row.cells and len(rows) > 2:
             break
     return Table(columns, rows, rotated, row_spans)
 
@@ -222,7 +258,8 @@ def _body(rng: Random, plan: _Plan, columns: list[Column], lines: int, row_spans
     """Endless groups of rows."""
     sections = lines > 6 and not row_spans and rng.random() < plan.sections
     totals, indented = rng.random() < plan.totals, sections and rng.random() < 0.7
-    grouped = sections or row_spans or rng.random() < (0.8 if kind == "accounts" else 0.35)
+    ragged = len(columns) > 2 and not row_spans and lines > 5 and rng.random() < 0.1
+    grouped = sections or row_spans or ragged or rng.random() < (0.8 if kind == "accounts" else 0.35)
     blank, gaps = rng.choice(("", "", "–", "-", "—", "n/a")), rng.choice((0, 0, 0, 0, 0.04, 0.12, 0.45))
     gaps *= len(columns) > 2
     best = rng.choice((0, 0.08, 0.16)) if kind == "results" else 0
@@ -232,14 +269,19 @@ def _body(rng: Random, plan: _Plan, columns: list[Column], lines: int, row_spans
         if sections:
             yield Row("section", spanners=[Spanner(0, len(columns), label(rng))], opens_group=True)
         size = rng.randint(2, rng.choice((4, 8, 13))) if grouped else 10**6
+        # In a ragged table each column is a list of its own, and some end before the group does.
+        lengths = [rng.choice((1, rng.randint(1, 8), size)) if ragged else size for _ in draws]
+        lengths[rng.randrange(len(lengths))] = size
         for index in range(size):
-            cells = [draw() for draw in draws]
+            cells = [draw() if index < length else "" for draw, length in zip(draws, lengths, strict=True)]
             total = totals and grouped and index == size - 1 > 1
             for at in range(stubs, len(cells)) if gaps or best or dollars else ():
                 chance = random()
+                if not cells[at]:
+                    continue
                 if dollars and (total or not index):
                     cells[at] = f"$ {cells[at]}"
-                elif chance < gaps and (index or at < len(cells) - 1):
+                elif chance < gaps and not ragged and (index or at < len(cells) - 1):
                     cells[at] = blank
                 elif chance > 1 - best:
                     cells[at] = [Span(str(cells[at]), "bold")]

@@ -123,10 +123,10 @@ def _samples(proposed: Tensor, truth: Truth, size: Tensor, noise: torch.Generato
 
 
 def _fragments(boxes: Tensor, noise: torch.Generator) -> Tensor:
-    """Each box with one side moved inwards."""
+    """Each box with one side moved inwards, as far as a table's head."""
     side = functional.one_hot(torch.randint(4, (len(boxes),), generator=noise), 4)
     extent = boxes[:, 2:] - boxes[:, :2]
-    return boxes + side * torch.cat([extent, -extent], 1) * (0.1 + 0.55 * torch.rand(len(boxes), 1, generator=noise))
+    return boxes + side * torch.cat([extent, -extent], 1) * (0.1 + 0.8 * torch.rand(len(boxes), 1, generator=noise))
 
 
 def _nearest(boxes: Tensor, others: Tensor) -> Tensor:

@@ -120,6 +120,7 @@ class Content:
     lists: float = number([0.02, 0.12], 0, 1, "Chance of a list after a paragraph.")
     theorems: float = number([0, 0.05], 0, 1, "Chance that a paragraph is a theorem, definition or proof.")
     quotations: float = number([0, 0.03], 0, 1, "Chance of an inset quotation after a paragraph.")
+    boxed: float = number(0.1, 0, 1, "Chance that such a quotation is framed or shaded.")
     footnotes: float = number([0, 0.16], 0, 1, "Chance that a paragraph has a footnote.")
     listings: float = number([0, 0.03], 0, 1, "Chance of uncaptioned code after a paragraph.")
     bare_tables: float = number([0, 0.01], 0, 1, "Chance of an uncaptioned table after a paragraph.")
@@ -217,6 +218,7 @@ class Floats:
         {"booktabs": 4, "latex": 4, "grid": 2, "plain": 0.6, "rows": 0.5, "zebra": 0.4}, _DRESSES, "Rules and shading."
     )
     table_stretch: float = number(0.2, 0, 1, "Chance that a table fills its width.")
+    table_series: float = number(0.06, 0, 1, "Chance that tables follow one another, under one caption or none.")
     table_notes: float = number(0.08, 0, 1, "Chance of notes under a table.")
     figure_kinds: dict[str, float] = weights({}, None, "Kinds of figure; empty means the usual mix.")
 
@@ -261,6 +263,7 @@ class Running:
     shape: str = choice({"plain": 4, "italic": 1}, _SHAPES, "Weight and case.")
     gap: float = number([12, 32], 6, 80, "From the text block.")
     ruled: bool = chance(0.15, "A rule between a running line and the text.")
+    emblem: bool = chance(0, "A small picture in the top margin, where there is room. It has no box.")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """What a float holds, without its caption."""
 
+from dataclasses import replace
+
 from ddr.content import words
 from ddr.content.figures import draw_figure
 from ddr.content.figures.panels import joined
@@ -11,7 +13,8 @@ from ddr.style.settings import pick
 from ddr.typeset.algorithms import draw_algorithm, draw_listing
 from ddr.typeset.job import Job
 from ddr.typeset.lines import break_lines, stack_lines
-from ddr.typeset.tables import draw_table
+from ddr.typeset.tabledress import TableDress, sample_dress
+from ddr.typeset.tables import draw_tables
 
 SMALLEST_BODY = 34.0
 NARROWEST_TEXT_BODY = 100.0
@@ -40,7 +43,8 @@ class Bodies:
         if role == "algorithm":
             return self.listing(width, height)
         if role == "table":
-            return self._sub_tables(width, height) if height > 130 and job.chance(0.04) else self.table(width, height)
+            divided = height > 80 and width > 3 * NARROWEST_TEXT_BODY and job.chance(0.025)
+            return self._sub_tables(width, height) if divided else self.table(width, height)
         # A float that is captioned "Figure" is a figure, whatever it holds.
         draw = 1.0 if job.look.floats.figure_kinds or width < NARROWEST_TEXT_BODY else job.rng.random()
         if draw < 0.022:
@@ -76,25 +80,42 @@ class Bodies:
         return min(max(height, SMALLEST_BODY), room)
 
     def table(self, width: float, height: float, dress: str | None = None) -> Drawing:
-        job, look, style = self._job, self._job.look.floats, self._job.type.table
-        dress = dress or (self._dress if job.chance(0.7) else pick(job.rng, look.table_dress))
-        stretch = job.chance(look.table_stretch)
+        return self._tables(width, height, 1, self._dressed(dress))[0]
+
+    def tables(self, width: float, height: float, count: int, *, closed: bool) -> list[Drawing]:
+        """Tables of one dress. If `closed`, rules mark where each starts and ends, so they can stand close."""
+        dress = self._dressed()
+        if closed and not (dress.top and dress.bottom):
+            dress = self._dressed("grid")
+        if self._job.chance(0.6):
+            return self._tables(width, height, count, dress)
+        heights = [height * self._job.rng.uniform(0.75, 1) for _ in range(count)]
+        return [self._tables(width, each, 1, replace(dress))[0] for each in heights]
+
+    def _dressed(self, name: str | None = None) -> TableDress:
+        job = self._job
+        name = name or (self._dress if job.chance(0.7) else pick(job.rng, job.look.floats.table_dress))
+        return sample_dress(job.rng, name, job.type.accent)
+
+    def _tables(self, width: float, height: float, count: int, dress: TableDress) -> list[Drawing]:
+        job, style = self._job, self._job.type.table
+        stretch = job.chance(job.look.floats.table_stretch)
         if job.chance(0.18):  # authors shrink tables to fit
             style = style.resized(max(round(style.size * job.rng.uniform(0.6, 0.9)), 5))
+        elif width > 300 and height > 120 and job.chance(0.12):  # or blow them up
+            style = style.resized(round(style.size * job.rng.uniform(1.15, 1.9)))
         if not stretch and job.chance(0.25):
             width = max(width * job.rng.uniform(0.3, 0.7), NARROWEST_TEXT_BODY)
-        return draw_table(
-            job.rng, job.composer.notation, style, width, height, dress, stretch=stretch, accent=job.type.accent
-        )
+        return draw_tables(job.rng, job.composer.notation, style, width, height, dress, count, stretch)
 
     def _sub_tables(self, width: float, height: float) -> Drawing:
-        parts, above, across = [], self._job.chance(0.5), width > 3 * NARROWEST_TEXT_BODY and self._job.chance(0.6)
-        width, height = ((width - 14) / 2, height) if across else (width, (height - 14) / 2)
+        """Two side by side, with sub-captions."""
+        parts, above, width = [], self._job.chance(0.5), (width - 14) / 2
         for _ in range(2):
             label = self._label(width, 1)
             table = self.table(width, height - label.height - 4, self._dress)
             parts.append(joined([label, table] if above else [table, label], 4, across=False))
-        return joined(parts, 14, across=across)
+        return joined(parts, 14, across=True)
 
     def _figure(self, width: float, height: float) -> Drawing:
         job = self._job
@@ -127,7 +148,7 @@ class Bodies:
         gap = rng.uniform(2, 8) if label.marks else 0
         height -= label.height + gap
         draw = rng.random() if wordy and width >= NARROWEST_TEXT_BODY and height >= SMALLEST_BODY else 1
-        if draw < 0.03:
+        if draw < 0.015:
             part = self.table(width, height * rng.uniform(0.7, 1))
         elif draw < 0.07:
             part = self.listing(width, height)

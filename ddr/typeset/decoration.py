@@ -1,6 +1,7 @@
 """Marks that belong to no region: logos, ornaments, stamps, watermarks and line numbers."""
 
 from ddr.content import words
+from ddr.content.figures import draw_figure
 from ddr.marks import BLACK, WHITE, Ellipse, Group, Mark, Path, Rect, Segments, Text
 from ddr.page import Box
 from ddr.style.fonts import get_face
@@ -33,6 +34,18 @@ def masthead(job: Job, width: float) -> Stack:
     if job.chance(0.6):
         stack.rule(rng.uniform(4, 14), rng.choice((0.6, 2, 6, 16)), color=color)
     return stack
+
+
+def emblem(job: Job, size: float) -> Mark:
+    """A seal or crest, `size` each way."""
+    rng, color, half = job.rng, job.type.accent or 0x444444, size / 2
+    if job.chance(0.5):
+        picture = draw_figure(rng, 60, 60, job.type.caption, {"photo": 1}, job.look.document.monochrome)
+        return Group(0, 0, picture.marks, size / 60, size / 60)
+    bands = (half, color), (half * 0.8, WHITE), (half * rng.uniform(0.1, 0.7), color)
+    rings = [Ellipse(half, half, radius, radius, fill) for radius, fill in bands]
+    face = get_face(job.type.body.family, bold=True)
+    return Group(0, 0, [*rings, Text(size * 0.33, size * 0.66, words.term(rng)[0].upper(), face.name, half, BLACK)])
 
 
 def ornament(width: float) -> Stack:

@@ -6,6 +6,7 @@ from ddr.typeset.bodies import NARROWEST_TEXT_BODY, SMALLEST_BODY, Bodies
 from ddr.typeset.job import Job
 from ddr.typeset.lines import break_lines
 from ddr.typeset.stack import CLEARANCE, Stack
+from ddr.typeset.tableruns import TableRuns
 
 _ROOM_FOR_TWO = 300.0
 _SEPARATORS = {":": ": ", ".": ". ", "space": "\u00a0\u00a0 ", "dash": " – ", "bar": " | "}
@@ -17,8 +18,9 @@ class FloatMaker:
         self._job = job
         self._bodies = Bodies(job)
         self._flush_left = job.look.captions.align == "left" and job.chance(0.5)
+        self._runs = TableRuns(job, self._bodies, self._flush_left)
         self._padding = job.rng.uniform(4, 9)
-        self._tight = job.chance(0.25)  # LaTeX leaves no space under a caption unless told to
+        self._tight = job.chance(0.3)  # LaTeX leaves no space under a caption unless told to
         self.captions: list[tuple[str, str]] = []
         """The name and first line of each caption so far, for a list of figures."""
 
@@ -37,19 +39,19 @@ class FloatMaker:
     def bare(self, role: str, width: float) -> Stack:
         job, stack = self._job, Stack(width)
         if role == "table":
-            # Only ruled grids can follow one another closely and still be told apart.
-            grids = job.rng.choice((2, 3, 4)) if "grid" in job.look.floats.table_dress and job.chance(0.2) else 0
-            for _ in range(grids):
-                drawing = self._bodies.table(width, job.page_height * job.rng.uniform(0.05, 0.11), "grid")
-                stack.drawing(role, drawing, self._body_x(drawing, width), job.em * job.rng.uniform(0.8, 2.5))
-            if not grids:
-                drawing = self._bodies.draw(role, width, job.page_height * job.rng.choice((0.08, 0.2, 0.5)))
-                stack.drawing(role, drawing, self._body_x(drawing, width))
-        else:
-            indent = job.rng.choice((0, job.em))
-            height = min(18 + job.rng.expovariate(1 / 45), job.page_height / 4)
-            stack.drawing(role, self._bodies.listing(width - indent, height), indent)
+            return self.unnumbered_table(width, job.text_block(1).height * job.rng.choice((0.1, 0.25, 0.6)))
+        indent = job.rng.choice((0, job.em))
+        height = min(18 + job.rng.expovariate(1 / 45), job.page_height / 4)
+        stack.drawing(role, self._bodies.listing(width - indent, height), indent)
         return stack
+
+    def unnumbered_table(self, width: float, room: float, *, fill: bool = False) -> Stack:
+        job, runs = self._job, self._runs
+        if job.chance(job.look.floats.table_series) and (series := runs.series(width, room)):
+            return series
+        title = runs.title() if job.chance(0.3) else None
+        room = max(room - (2.5 * job.em if title else 0), SMALLEST_BODY)
+        return runs.titled(self._bodies.draw("table", width, room, fill), width, title)
 
     def single(self, role: str, width: float, room: float, fill: bool = False) -> Stack | None:
         job, look = self._job, self._job.look.captions
@@ -67,19 +69,36 @@ class FloatMaker:
         caption, notes = self._caption(counter, width, room / 2), self._notes(role, width, room / 5)
         above = look.figure_above if role == "figure" else look.table_above != job.chance(0.06)
         gap = look.gap * job.rng.uniform(0.6, 1.3) * (0.65 if above else 1)
-        gap = CLEARANCE if role == "table" and above and self._tight else max(gap, 2)
+        tight = role == "table" and self._tight and (above or job.chance(0.4))
+        gap = CLEARANCE if tight else max(gap, 2)
         room -= caption.height + gap + notes.height + 5
         if room < SMALLEST_BODY or not caption.height:
             return None
-        drawing = self._bodies.draw(role, width, room, fill)
+        body = self._body(role, width, room, fill, nearest=0 if above else -1)
+        if len(body.regions) > 1:  # a title of the series may come next to the caption
+            gap = max(gap, 4)
         if above:
             stack.add(caption)
-        stack.drawing(role, drawing, self._body_x(drawing, width), gap)
+        stack.add(body, gap=gap)
         beneath = [(notes, job.rng.uniform(2.5, 5))] + [(caption, gap)] * (not above)
         for part, space in beneath[:: job.rng.choice((1, -1))]:
             stack.add(part, gap=space)
         self._placed(counter, caption, stack)
         return stack
+
+    def _body(self, role: str, width: float, room: float, fill: bool, nearest: int) -> Stack:
+        """Of a series of tables, only the one `nearest` to the caption is left free to take the caption's name."""
+        job = self._job
+        if role == "table" and job.chance(job.look.floats.table_series) and (series := self._runs.series(width, room)):
+            for region in series.regions:
+                region.unit = region.unit or Unit()
+            named = [region for region in series.regions if region.role == "table"][nearest].unit
+            for region in series.regions:
+                region.unit = None if region.unit is named else region.unit
+            return series
+        body, drawing = Stack(width), self._bodies.draw(role, width, room, fill)
+        body.drawing(role, drawing, self._body_x(drawing, width))
+        return body
 
     def _placed(self, counter: str, caption: Stack, whole: Stack) -> None:
         name = self._job.composer.numbering.float_name(counter)

@@ -7,7 +7,7 @@ from functools import partial
 from ddr.content.blocks import Block, Display, Footnote, Heading, Inset, Item, Paragraph, Reference
 from ddr.content.pictures import PicturePicker
 from ddr.content.text import Rich, Span
-from ddr.marks import Text, Unit
+from ddr.marks import BLACK, Text, Unit
 from ddr.style.textstyle import TextStyle
 from ddr.style.typography import cased
 from ddr.typeset.floats import FloatMaker
@@ -78,6 +78,8 @@ class Galley:
         match block:
             case Heading():
                 return self.heading(block)
+            case Paragraph(kind="quotation") if self._job.chance(self._job.look.content.boxed):
+                return self._boxed(block)
             case Paragraph():
                 return self.paragraph(block)
             case Display():
@@ -141,6 +143,17 @@ class Galley:
             run.note = self._footnotes(notes)
             run.note_line = _marked_line(run.lines, ",".join(note.mark for note in notes))
         return run
+
+    def _boxed(self, paragraph: Paragraph) -> Solid:
+        job, padding = self._job, self._job.rng.uniform(4, 12)
+        stack = Stack(job.column_width - 2 * padding, job.page_height / 3)
+        if job.chance(0.4):
+            stack.text("heading", [Span(job.composer.writer.heading(2))], job.type.headings[3])
+        for text in [paragraph.text, *(job.composer.writer.paragraph(45) for _ in range(job.rng.choice((0, 0, 1, 2))))]:
+            stack.text("body-text", text, self._quotation_style, job.align, 0.7 * job.em)
+        fill = job.rng.choice((None, 0xEEEEEE))
+        stroke = job.type.accent or BLACK if fill is None or job.chance(0.4) else None
+        return Solid(stack.framed(padding, fill, stroke, job.rng.choice((0, 0, 4))), job.em, job.em)
 
     def _footnotes(self, notes: Sequence[Footnote]) -> Stack:
         job, style = self._job, self._job.type.small

@@ -139,7 +139,10 @@ class _Document:
         for remaining in range(count, 0, -1):
             gap = look.gap * job.rng.uniform(1, 2)
             role = "table" if sideways and look.tables and job.chance(0.6) else pick(job.rng, weights)
-            if made := self._floats.make(role, width, (height - stack.top(gap)) / remaining, fill=True):
+            room = (height - stack.top(gap)) / remaining
+            if role == "table" and count == 1 and job.chance(job.look.content.bare_tables * 2):
+                stack.add(self._floats.unnumbered_table(width, room, fill=True))
+            elif made := self._floats.make(role, width, room, fill=True):
                 stack.add(made, gap=gap)
         if sideways:
             stack = stack.turned()

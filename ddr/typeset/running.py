@@ -1,14 +1,17 @@
 """Running heads and feet. Each run of text in a margin is a region of its own."""
 
 from ddr.content.text import Span
+from ddr.marks import Group
 from ddr.page import Box
 from ddr.style.typography import cased
+from ddr.typeset.decoration import emblem
 from ddr.typeset.job import Job
 from ddr.typeset.lines import Align, break_lines
 from ddr.typeset.stack import Stack
 
 _PAPER_EDGE = 9.0
 _LEAST_GAP = 5.0
+_SMALLEST_EMBLEM = 18.0
 
 _Slots = list[tuple[list[str], Align, float]]
 """For each run: its lines, where it stands and its greatest share of the width."""
@@ -27,6 +30,10 @@ class RunningLines:
             ("{}",) * 8 + ("Page {}", "– {} –", f"Page {{}} of {self._first_number + 11}")
         )
         self._alternates = job.chance(0.6)
+        self._emblem_size = min(job.look.page.margin_top - 2 * _PAPER_EDGE - _LEAST_GAP, job.rng.uniform(24, 52))
+        fits = job.look.running.emblem and self._emblem_size > _SMALLEST_EMBLEM
+        self._emblem = emblem(job, self._emblem_size) if fits else None
+        self._emblem_places = job.rng.sample((0, 0.5, 1), 3)
 
     def number(self, page_index: int) -> int:
         return self._first_number + page_index
@@ -41,12 +48,22 @@ class RunningLines:
             before = len(page.regions)
             page.put(head, block.x0, max(block.y0 - look.gap - head.height, _PAPER_EDGE))
             page.regions = page.regions[before:] + page.regions[:before]
+        self._set_emblem(page, block)
         margin = job.page_height - block.y1
         foot, text = Stack(block.width), self._line("page-footer", footer, block.width, page_index, margin - 5)
         if look.ruled and text.height and footer not in ("number", "outer-number", "proceedings"):
             foot.rule(0)
         foot.add(text, gap=3)
         page.put(foot, block.x0, block.y1 + min(look.gap, margin - _PAPER_EDGE - foot.height))
+
+    def _set_emblem(self, page: Stack, block: Box) -> None:
+        size = self._emblem_size
+        for place in self._emblem_places:
+            x, y = block.x0 + (block.width - size) * place, block.y0 - _PAPER_EDGE - size
+            room = Box(x, y, x + size, y + size).grown(_LEAST_GAP)
+            if self._emblem and not any(region.bounds.intersection(room).area for region in page.regions):
+                page.decoration.append(Group(x, y, [self._emblem]))
+                return
 
     def _line(self, role: str, layout: str, width: float, page_index: int, margin: float) -> Stack:
         style, shape = self._job.type.running, self._job.look.running.shape

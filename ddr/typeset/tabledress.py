@@ -9,6 +9,8 @@ from ddr.content.text import Dress
 from ddr.marks import BLACK, WHITE, Color
 from ddr.page import INK_LEVEL
 
+CellPosition = Literal["top", "middle", "bottom"]
+
 
 class Rule(NamedTuple):
     weight: float = 0.5
@@ -25,12 +27,19 @@ class Rule(NamedTuple):
 class TableDress:
     """Spaces are in ems. The rules at the edges are dark enough to be ink."""
 
+    name: str
     row_pad: float
     gap: float
     edge_pad: float = 0.5
     rule_pad: float = 0.0
     """Extra room on both sides of a rule that is not under every row."""
     group_gap: float = 0.0
+    head_pad: float = 0.0
+    """Extra room above and below the head's text."""
+    section_gap: float = 0.0
+    """Under a section's title."""
+    entry_gap: float = 0.0
+    """After a row of several lines, where no rule parts it from the next."""
     top: Rule | None = None
     bottom: Rule | None = None
     under_head: Rule | None = None
@@ -50,6 +59,7 @@ class TableDress:
     stub_color: Color | None = None
     section_fill: Color | None = None
     row_fills: tuple[Color | None, Color | None] = (None, None)
+    column_fills: tuple[Color, ...] = ()
     heat: tuple[Color, ...] = ()
     """Fills for the cells of numbers."""
     head_dress: Dress = "plain"
@@ -58,7 +68,11 @@ class TableDress:
     centred_head: bool = False
     centred_sections: bool = False
     leaders: str = ""
-    cell_position: Literal["top", "middle"] = "top"
+    cell_position: CellPosition = "top"
+
+    def tighten(self) -> None:
+        self.row_pad, self.rule_pad = min(self.row_pad, 0.1), min(self.rule_pad, 0.1)
+        self.head_pad = self.section_gap = self.entry_gap = 0
 
 
 def darkest(color: Color) -> int:
@@ -107,7 +121,7 @@ def _grid(rng: Random, dress: TableDress, color: Color) -> None:
 def _latex(rng: Random, dress: TableDress, color: Color) -> None:
     thin, double = Rule(0.4), Rule(0.4, double=True)
     dress.row_pad = rng.choice((0, 0, 0.03, 0.12))
-    dress.top = dress.bottom = rng.choices((thin, double, None), (7, 1, 2))[0]
+    dress.top = dress.bottom = rng.choices((thin, double, None), (7, 1, 2.5))[0]
     if rng.random() < 0.1:
         dress.top = None
     dress.under_head, dress.under_spanners = rng.choice((thin, thin, double)), _maybe(rng, 0.7, thin)
@@ -130,7 +144,7 @@ def _rows(rng: Random, dress: TableDress, color: Color) -> None:
 
 def _plain(rng: Random, dress: TableDress, color: Color) -> None:
     dress.under_spanners = _maybe(rng, 0.6, Rule())
-    match rng.randrange(6):
+    match rng.randrange(7):
         case 0 | 1:
             dress.under_head, dress.rule_pad = Rule(), 0.15
         case 2:
@@ -138,6 +152,8 @@ def _plain(rng: Random, dress: TableDress, color: Color) -> None:
         case 3:
             dress.top = dress.bottom = Rule()
             dress.sides, dress.rule_pad = _maybe(rng, 0.6, Rule()), 0.2
+        case 4:
+            dress.after_stub, dress.under_head = Rule(), _maybe(rng, 0.5, Rule())
     dress.group_gap = rng.uniform(0.3, 1.8)
 
 
@@ -159,9 +175,12 @@ def _banded(rng: Random, dress: TableDress, color: Color) -> None:
     if rng.random() < 0.25:
         dress.row_fills = (_tint(color, rng.randint(110, 170)), _tint(color, rng.randint(140, 200)))
     dress.section_fill, dress.stub_fill = _tint(color, 190), pale if rng.random() < 0.3 else None
-    if dress.head_color and None not in dress.row_fills and rng.random() < 0.4:
+    if rng.random() < 0.2:
+        dress.column_fills = tuple(_tint(color, level) for level in rng.sample((215, 190, 160, 125, 95), 3))
+        dress.row_fills = (pale, pale)
+    if dress.head_color and None not in dress.row_fills and rng.random() < 0.55:
         dress.stub_fill, dress.stub_color = dress.head_fill, dress.head_color
-    dress.row_pad, dress.group_gap = dress.row_pad + 0.1, 0
+    dress.row_pad, dress.group_gap = dress.row_pad + rng.choice((0.1, 0.1, 0.1, 0.7)), 0
     if None not in dress.row_fills and rng.random() < 0.7:
         inner, dress.between_columns = Rule(1.0, WHITE), _maybe(rng, 0.7, Rule(1.0, WHITE))
     else:
@@ -182,7 +201,7 @@ def _financial(rng: Random, dress: TableDress, color: Color) -> None:
         dress.between_rows = _maybe(rng, 0.15, Rule(0.4))
     if rng.random() < 0.1:
         dress.row_fills = (_pale(rng, color), None)
-    if rng.random() < 0.08:
+    if rng.random() < 0.15:
         dress.head_fill, dress.head_color = BLACK, WHITE
     dress.leaders, dress.edge_pad, dress.rule_pad = rng.choice(("", "", ".", " .")), 0, 0.12
     dress.group_gap, dress.centred_sections, dress.centred_head = rng.uniform(0.2, 2.2), False, False
@@ -190,7 +209,8 @@ def _financial(rng: Random, dress: TableDress, color: Color) -> None:
 
 def _typewriter(rng: Random, dress: TableDress, color: Color) -> None:
     rule = Rule(0.6, dash=rng.choice((0, 0, 2.5, 3.5)))
-    dress.centred_sections = rng.random() < 0.5
+    dress.centred_sections, dress.section_gap = rng.random() < 0.5, rng.choice((0, 1.1))
+    dress.head_pad, dress.entry_gap = rng.choice((0, 0, 0.5, 1.1)), rng.choice((0, 1.1, 1.1))
     dress.head_dress = dress.section_dress = dress.total_dress = "plain"
     dress.row_pad, dress.group_gap = rng.choice((0, 0, 0.25, 0.55, 0.7)), rng.choice((1.1, 1.1, 2.3, 3.4))
     dress.under_spanners, dress.rule_pad, dress.edge_pad = rule, rng.uniform(0.15, 0.55), rng.choice((0, 0.6))
@@ -200,7 +220,7 @@ def _typewriter(rng: Random, dress: TableDress, color: Color) -> None:
         dress.under_headings = rule
         return
     dress.under_head = rule
-    dress.top, dress.bottom = _maybe(rng, 0.7, rule._replace(double=rng.random() < 0.3)), _maybe(rng, 0.6, rule)
+    dress.top, dress.bottom = _maybe(rng, 0.75, rule._replace(double=rng.random() < 0.3)), _maybe(rng, 0.45, rule)
     if rng.random() < 0.25:
         dress.after_stub = dress.between_columns = rule
 
@@ -220,8 +240,11 @@ DRESSES = tuple(_TAILORS)
 
 
 def sample_dress(rng: Random, name: str, accent: Color | None) -> TableDress:
+    """`name` is one of `DRESSES`. Without an `accent`, fills and rules are grey."""
     heads: tuple[Dress, ...] = ("plain", "bold", "italic", "small-caps")
+    positions: tuple[CellPosition, ...] = ("top", "middle", "bottom")
     dress = TableDress(
+        name,
         row_pad=rng.choices((0, 0.08, 0.18, 0.32, 0.6, 1.0), (5, 5, 4, 2, 1, 0.4))[0],
         gap=rng.choices((0.7, 1.2, 1.8, 3.0), (2, 6, 2, 1))[0],
         group_gap=rng.choice((0, 0.3, 0.7)),
@@ -230,7 +253,10 @@ def sample_dress(rng: Random, name: str, accent: Color | None) -> TableDress:
         total_dress="bold" if rng.random() < 0.5 else "plain",
         centred_head=rng.random() < 0.35,
         centred_sections=rng.random() < 0.25,
-        cell_position="middle" if rng.random() < 0.25 else "top",
+        cell_position=rng.choices(positions, (13, 4, 3))[0],
+        head_pad=rng.choices((0, 0.3, 0.8), (8, 1.5, 0.7))[0],
+        section_gap=rng.choice((0, 0, 0, 0.6)),
+        entry_gap=rng.choice((0, 0, 0.5, 1)),
     )
     _TAILORS[name](rng, dress, BLACK if accent is None or darkest(accent) > 200 else accent)
     return dress

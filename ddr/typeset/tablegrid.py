@@ -17,6 +17,8 @@ DESCENT_EM = 0.32
 INDENT_EM = 0.9
 _ENDLESS = 1e4
 SHARE_OF_SLACK = {"left": 0.0, "justify": 0.0, "center": 0.5, "right": 1.0}
+_Pen = tuple[TextStyle, float, Align, float]
+"""A cell's type, width, alignment and hanging indent."""
 
 
 class SetRow(NamedTuple):
@@ -71,19 +73,19 @@ def ink_span(line: Line) -> tuple[float, float]:
     return left, right
 
 
-def _set_cell(cell: Cell, style: TextStyle, width: float, align: Align) -> list[Line]:
+def _set_cell(cell: Cell, style: TextStyle, width: float, align: Align, hang: float) -> list[Line]:
     if not cell:
         return []
     if not isinstance(cell, str):
         return break_lines(cell, style, _ENDLESS)
     if "\n" in cell:
-        return [line for part in cell.split("\n") for line in _set_cell(part, style, width, align)]
+        return [line for part in cell.split("\n") for line in _set_cell(part, style, width, align, hang)]
     if len(cell) * style.size * 0.3 < width:
         line = single_line(cell, style)
         if line.right <= width:
             return [line]
     longest = style.face.width(max(cell.split(), key=len), style.size) + style.size * 0.7
-    return break_lines([Span(cell)], style, max(width, longest), align, hyphenate=align == "justify")
+    return break_lines([Span(cell)], style, max(width, longest + hang), align, hang=hang, hyphenate=align == "justify")
 
 
 def _rotated(lines: list[Line]) -> list[Line]:
@@ -98,9 +100,9 @@ def character_width(style: TextStyle) -> float:
     return style.face.width("Mean rate 2048", style.size) / 14
 
 
-def _pens(table: Table, style: TextStyle, dress: TableDress, kind: str) -> list[tuple[TextStyle, float, Align]]:
+def _pens(table: Table, style: TextStyle, dress: TableDress, kind: str) -> list[_Pen]:
     """How each column sets its cell in a row of this kind."""
-    pens: list[tuple[TextStyle, float, Align]] = []
+    pens: list[_Pen] = []
     for column in table.columns:
         if kind == "head":
             pen = dressed(style, dress.head_dress, dress.head_color)
@@ -110,7 +112,8 @@ def _pens(table: Table, style: TextStyle, dress: TableDress, kind: str) -> list[
                 style, dress.total_dress if kind == "total" else column.dress, None if pens else dress.stub_color
             )
             width = column.characters * character_width(style) if column.wraps else _ENDLESS
-        pens.append((pen, width, "justify" if column.align == "justify" else "left"))
+        hang = column.hang * style.size if kind != "head" and column.characters > 16 else 0
+        pens.append((pen, width, "justify" if column.align == "justify" else "left", hang))
     return pens
 
 
@@ -128,7 +131,7 @@ def set_rows(table: Table, style: TextStyle, dress: TableDress, max_height: floa
     """As many rows as fit, and at least two, of which one is in the body."""
     em, rows, y = style.size, list[SetRow](), 0.0
     pens = {kind: _pens(table, style, dress, kind) for kind in {row.kind for row in table.rows if row.cells}}
-    pad, rule_pad = dress.row_pad * em, dress.rule_pad * em
+    rule_pad = dress.rule_pad * em
     limit = max_height - (dress.bottom.breadth + rule_pad if dress.bottom else 0)
     for row in table.rows:
         cells = [_set_cell(cell, *pen) for cell, pen in zip(row.cells, pens.get(row.kind, ()), strict=True)]
@@ -136,6 +139,7 @@ def set_rows(table: Table, style: TextStyle, dress: TableDress, max_height: floa
             stubs = 1 + table.row_spans
             cells[stubs:] = map(_rotated, cells[stubs:])
         previous = rows[-1].row if rows else None
+        pad = (dress.row_pad + (dress.head_pad if row.kind == "head" else 0)) * em
         rule, above = _rule_above(row, previous, dress), pad
         if previous and (previous.kind in ("head", "spanners") or (rule and rule != dress.between_rows)):
             y, above = y + rule_pad, pad + rule_pad
@@ -144,6 +148,8 @@ def set_rows(table: Table, style: TextStyle, dress: TableDress, max_height: floa
             above += rule_pad
         elif previous and row.opens_group and not rule:
             above += dress.group_gap * em
+        elif previous and not rule:
+            above += em * (dress.section_gap if previous.kind == "section" else dress.entry_gap * (rows[-1].depth > 1))
         top = y + (rule.breadth if rule else 0)
         firsts = [lines[0] for lines in cells if lines]
         ascent = max([ASCENT_EM * em, *[line.maths_ascent + 0.15 * em for line in firsts if line.maths_ascent]])

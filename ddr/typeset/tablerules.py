@@ -1,6 +1,7 @@
 """The fills and rules of a table whose rows and columns have their places."""
 
 from collections import defaultdict
+from itertools import cycle
 from random import Random
 
 from ddr.content.tables import Table
@@ -30,6 +31,8 @@ def fills(rng: Random, table: Table, dress: TableDress, rows: list[SetRow], colu
             stripe += 1
             if row.cells:
                 fill(row, 0, columns[0].end, dress.stub_fill)
+                for place, color in zip(columns[1:], cycle(dress.column_fills)):
+                    fill(row, place.start, place.end, color)
             for column, place in zip(table.columns, columns, strict=True) if dress.heat and row.cells else ():
                 if column.numeric:
                     fill(row, place.start, place.end, rng.choice(dress.heat))

@@ -4,11 +4,11 @@ from random import Random
 
 from ddr.content.maths import Notation
 from ddr.content.tables import KINDS, Table, compose_table
-from ddr.marks import Color, Drawing, Grid, GridRow, Group, Mark, Rect, Text
+from ddr.marks import Drawing, Grid, GridRow, Group, Mark, Rect, Text
 from ddr.page import INK_LEVEL
 from ddr.style.textstyle import TextStyle
 from ddr.typeset.lines import Line
-from ddr.typeset.tabledress import DRESSES, TableDress, darkest, sample_dress
+from ddr.typeset.tabledress import TableDress, darkest
 from ddr.typeset.tablegrid import (
     INDENT_EM,
     SetColumn,
@@ -24,49 +24,56 @@ from ddr.typeset.tablegrid import (
 )
 from ddr.typeset.tablerules import fills, rules
 
-__all__ = ["DRESSES", "draw_table"]
-
 NARROWEST_SHARE = 0.35
 _LEAST_GAP_EM = 0.7
 
-# In the order of KINDS: results, statistics, records, prose, symbols, ticks, matrix, pairs, accounts.
-_PAPER_KINDS = (28, 9, 13, 13, 14, 3, 10, 10, 0.5)
-_OFFICE_KINDS = (10, 14, 26, 20, 2, 6, 8, 7, 7)
+# In the order of KINDS: results, statistics, records, prose, symbols, ticks, matrix, pairs, accounts, formulas, log,
+# directory.
+_PAPER_KINDS = (26, 9, 12, 11, 16, 3, 9, 9, 0.5, 7, 2, 1.5)
+_OFFICE_KINDS = (10, 13, 24, 18, 3, 5, 8, 7, 7, 2, 6, 4)
 _KIND_WEIGHTS = {
     "booktabs": _PAPER_KINDS,
     "latex": _PAPER_KINDS,
-    "financial": (0, 1, 1, 0, 0, 0, 0, 1, 14),
-    "typewriter": (8, 10, 32, 28, 2, 1, 12, 8, 4),
+    "plain": (12, 6, 16, 12, 16, 2, 8, 8, 3, 2, 8, 7),
+    "financial": (0, 1, 1, 0, 0, 0, 0, 1, 14, 0, 0.5, 0),
+    "typewriter": (8, 8, 30, 18, 2, 1, 12, 6, 3, 0, 20, 5),
 }
 
 
-def draw_table(
+def draw_tables(
     rng: Random,
     notation: Notation,
     style: TextStyle,
     width: float,
     max_height: float,
-    dress: str,
-    *,
-    stretch: bool = False,
-    accent: Color | None = None,
-) -> Drawing:
-    """A table in one of `DRESSES` that about fills `max_height`, and is exactly `width` wide if it is to `stretch`.
+    dress: TableDress,
+    count: int,
+    stretch: bool,
+) -> list[Drawing]:
+    """One table, or up to `count` that share a head. Each hugs its ink and about fills `max_height`.
 
-    The drawing hugs its ink. Without an `accent`, fills and rules are grey.
+    A table that is to `stretch` is exactly `width` wide.
     """
-    look = sample_dress(rng, dress, accent)
     if max_height < 3.2 * style.size or width < 22 * style.size:
         style = style.resized(round(min(max_height / 3.2, max(width / 22, 6.5), style.size), 1))
     if max_height < 8 * style.size:
-        look.row_pad, look.rule_pad = min(look.row_pad, 0.1), min(look.rule_pad, 0.1)
-    kind = rng.choices(list(KINDS), _KIND_WEIGHTS.get(dress, _OFFICE_KINDS))[0]
+        dress.tighten()
+    kind = rng.choices(list(KINDS), _KIND_WEIGHTS.get(dress.name, _OFFICE_KINDS))[0]
     share = rng.uniform(0.9, 1.05) if kind == "prose" else min(1.17, rng.uniform(0.7 if stretch else 0.55, 1.4))
-    lines = int(max_height / (style.size * (1.16 + 2 * look.row_pad)))
-    table = compose_table(rng, notation, kind, int(width * share / character_width(style)), lines)
-    rows = set_rows(table, style, look, max_height)
-    columns = _fit_columns(rng, table, look, rows, style.size, width, stretch)
-    return _assemble(rng, table, look, rows, columns, style, width, max_height)
+    lines = int(max_height / (style.size * (1.16 + 2 * dress.row_pad)))
+    table = compose_table(rng, notation, kind, int(width * share / character_width(style)), lines, count)
+    head = [row for row in table.rows if row.kind in ("head", "spanners")]
+    body, drawings = table.rows[len(head) :], list[Drawing]()
+    spacing = rng.getrandbits(32)  # shared, so that the tables come out about equally wide
+    while len(drawings) < count and (not drawings or sum(row.kind == "body" for row in body) > 1):
+        part = table._replace(rows=head + body)
+        rows = set_rows(part, style, dress, max_height)
+        columns = _fit_columns(Random(spacing), part, dress, rows, style.size, width, stretch)
+        drawings.append(_assemble(rng, part, dress, rows, columns, style, width, max_height))
+        # The next starts with a row that is whole: one that opens a group, if the table has groups.
+        body = body[len(rows) - len(head) :]
+        body = body[next((at for at, row in enumerate(body) if row.opens_group), len(body) * table.grouped) :]
+    return drawings
 
 
 def _is_framed(dress: TableDress, rows: list[SetRow]) -> bool:
@@ -120,7 +127,7 @@ def _place_cells(
 ) -> list[list[tuple[float, float, Line]]]:
     """Each row's lines, with where their baselines start."""
     shares = {kind: shares_of_slack(table, dress, kind) for kind in ("head", "body", "total")}
-    sink = 0.5 if dress.cell_position == "middle" else 0.0
+    sink = {"top": 0.0, "middle": 0.5, "bottom": 1.0}[dress.cell_position]
     placed = []
     for number, row in enumerate(rows):
         kind = row.row.kind

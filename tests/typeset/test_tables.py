@@ -10,11 +10,16 @@ from ddr.page import INK_LEVEL
 from ddr.render.pdf import write_pdf
 from ddr.render.raster import darkest_channel, rasterise
 from ddr.style.textstyle import TextStyle
-from ddr.typeset.tables import DRESSES, NARROWEST_SHARE, draw_table
+from ddr.typeset.tabledress import DRESSES, sample_dress
+from ddr.typeset.tables import NARROWEST_SHARE, draw_tables
 
 FAMILIES = ("times", "helvetica", "computer-modern", "plex-mono")
 MARGIN = 10
 PIXELS_PER_POINT = 2
+
+
+def draw_table(rng, notation, style, width, height, dress, stretch=False, accent=None):
+    return draw_tables(rng, notation, style, width, height, sample_dress(rng, dress, accent), 1, stretch)[0]
 
 
 def sample(seed, dress, **options):

@@ -21,8 +21,13 @@ class Notation:
 
     def inline(self) -> Formula:
         """A formula for running text. The same objects recur, so their layout can be cached."""
+        return self._recurring(self.terms.random() < _SYMBOL_SHARE)
+
+    def symbol(self) -> Formula:
+        return self._recurring(is_symbol=True)
+
+    def _recurring(self, is_symbol: bool) -> Formula:
         random = self.terms.random
-        is_symbol = random() < _SYMBOL_SHARE
         slot = int(random() * _SYMBOL_VARIETY) if is_symbol else -1 - int(random() * _PHRASE_VARIETY)
         if slot not in self._inline:
             self._inline[slot] = Formula.of(self._symbol() if is_symbol else self._phrase())
