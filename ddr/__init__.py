@@ -9,6 +9,7 @@ from ddr.page import Box, Page, Region
 if TYPE_CHECKING:
     from ddr.datasets.check import check
     from ddr.datasets.generate import generate
+    from ddr.datasets.merge import merge
     from ddr.datasets.records import read_record
     from ddr.datasets.stream import pages
     from ddr.detector.export import export_model
@@ -34,6 +35,7 @@ __all__ = [
     "export_model",
     "fit_style",
     "generate",
+    "merge",
     "pages",
     "preview",
     "read_record",
@@ -51,6 +53,7 @@ _HOMES = {
     "export_model": "ddr.detector.export",
     "fit_style": "ddr.workflows.fit.fitting",
     "generate": "ddr.datasets.generate",
+    "merge": "ddr.datasets.merge",
     "pages": "ddr.datasets.stream",
     "preview": "ddr.workflows.preview",
     "read_record": "ddr.datasets.records",

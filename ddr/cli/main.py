@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from ddr.cli import check, detect, evaluate, experiment, export, export_model, generate, preview, style, train
+from ddr.cli import check, detect, evaluate, experiment, export, export_model, generate, merge, preview, style, train
 from ddr.cli.stopping import stoppable
 from ddr.errors import UserError
 from ddr.files import NO_ROOM
@@ -18,6 +18,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(generate.generate)
+app.command()(merge.merge)
 app.command()(preview.preview)
 app.command()(train.train)
 app.command()(detect.detect)

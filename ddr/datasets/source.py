@@ -111,6 +111,12 @@ class Source:
         return rng, variant, variant.draw_page_count(rng)
 
 
+def check_shard(shard: tuple[int, int]) -> tuple[int, int]:
+    if not 0 <= shard[0] < shard[1]:
+        raise UserError(f"there is no shard {shard[0]} of {shard[1]}; shards count from 0")
+    return shard
+
+
 def _load_checked(name: str | Path) -> Style:
     style = load_style(name)
     check_rules(style)

@@ -4,8 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from ddr.datasets.source import Source, Styles
-from ddr.errors import UserError
+from ddr.datasets.source import Source, Styles, check_shard
 from ddr.page import Page
 from ddr.render.recorder import Recorder
 
@@ -29,8 +28,7 @@ def pages(
     With `text`, each page has its document's `record` and its own `text`.
     """
     source = Source.load(styles, seed, split, labels, dpi, scan)
-    if not 0 <= shard[0] < shard[1]:
-        raise UserError(f"there is no shard {shard[0]} of {shard[1]}; shards count from 0")
+    check_shard(shard)
     return (
         page
         for index, length in source.plan(count, first_document)

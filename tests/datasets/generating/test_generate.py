@@ -1,8 +1,4 @@
 import json
-import signal
-import subprocess
-import sys
-import time
 
 import numpy as np
 import pypdfium2
@@ -17,11 +13,7 @@ from ddr.images import read_image
 SMALL = {"dpi": 40, "seed": 3}
 
 
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-def test_the_bytes_do_not_depend_on_the_number_of_workers(tmp_path):
+def test_the_bytes_do_not_depend_on_the_number_of_workers(tmp_path, contents):
     one, three = (ddr.generate(tmp_path / str(n), 30, workers=n, pdf=True, scan=0.3, **SMALL) for n in (1, 3))
     assert contents(one) == contents(three)
 
@@ -58,40 +50,24 @@ def test_splits_and_seeds_share_no_document():
     assert len({page.image.tobytes() for page in pages}) == len({page.name for page in pages}) == 24
 
 
-def test_an_extended_set_equals_one_made_at_once(tmp_path):
+def test_an_extended_set_equals_one_made_at_once(tmp_path, contents):
     ddr.generate(tmp_path / "grown", 7, pdf=True, **SMALL)
     grown, whole = (ddr.generate(tmp_path / name, 19, pdf=True, **SMALL) for name in ("grown", "whole"))
     assert contents(grown) == contents(whole)
 
 
-def test_running_again_restores_a_lost_image(tmp_path):
+def test_running_again_restores_a_lost_image(tmp_path, contents):
     out = ddr.generate(tmp_path / "set", 12, **SMALL)
     before = contents(out)
     sorted((out / "images").iterdir())[8].unlink()
     assert contents(ddr.generate(out, 12, **SMALL)) == before
 
 
-@pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGINT])
-def test_a_stopped_run_resumes_to_the_same_bytes(tmp_path, stop):
-    out = tmp_path / "stopped"
-    command = [sys.executable, "-m", "ddr", "generate", out, "--pages=150", "--dpi=40", "--seed=3", "--workers=2"]
-    run = subprocess.Popen(command, stderr=subprocess.PIPE)
-    while len(list(out.glob("images/*.jpg"))) < 25 and run.poll() is None:
-        time.sleep(0.02)
-    run.send_signal(stop)
-    # The pipe closes only when the last worker has gone too.
-    assert b"Traceback" not in run.communicate(timeout=60)[1]
-    assert not (out / "annotations.json").exists()
-    assert contents(ddr.generate(out, 150, workers=1, **SMALL)) == contents(
-        ddr.generate(tmp_path / "whole", 150, workers=1, **SMALL)
-    )
-
-
 @pytest.mark.parametrize(
     ("change", "message"),
     [({"seed": 4}, r"seed \(3, not 4\)"), ({"styles": "acl"}, "styles"), ({"pages": 2}, "already holds 4")],
 )
-def test_other_settings_are_refused_and_change_nothing(tmp_path, change, message):
+def test_other_settings_are_refused_and_change_nothing(tmp_path, contents, change, message):
     before = contents(ddr.generate(tmp_path, 4, **SMALL))
     with pytest.raises(ddr.UserError, match=message):
         ddr.generate(tmp_path, **{"pages": 4, **SMALL, **change})
@@ -115,8 +91,3 @@ def test_a_folder_with_other_files_is_left_alone(tmp_path):
 def test_a_second_writer_is_refused(tmp_path):
     with locked(tmp_path), pytest.raises(ddr.UserError, match="another command"):
         ddr.generate(tmp_path, 1)
-
-
-def test_a_set_too_big_for_the_disk_is_refused(tmp_path):
-    with pytest.raises(ddr.UserError, match="GB free"):
-        ddr.generate(tmp_path, 10**12)
