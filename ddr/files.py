@@ -6,7 +6,7 @@ import os
 import re
 import tomllib
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import resources
 from pathlib import Path
@@ -15,6 +15,7 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from ddr.errors import UserError
+from ddr.nesting import DEEPEST, check_depth, too_deep
 
 LOCK_NAME = ".lock"
 NO_ROOM = {
@@ -22,6 +23,7 @@ NO_ROOM = {
     errno.EDQUOT: "your disk quota is used up",
     errno.EFBIG: "the file is larger than this disk or account allows",
 }
+_ENDLESS_KEY = re.compile(rf"^[ \t\[]*(?:[\w-]+\.){{{DEEPEST},}}[\w-]+ *[=\]]", re.MULTILINE)
 _PARTIAL = re.compile(r"\.(.+)\.\d+\.partial", re.DOTALL)
 
 _unfinished: set[Path] = set()
@@ -58,11 +60,17 @@ def read_toml(path: Path) -> dict[str, Any]:
         text = path.read_text(encoding="utf-8-sig")
         if not text.strip():
             raise UserError(f"{path} is empty; save it again")
-        return tomllib.loads(text)
+        if _ENDLESS_KEY.search(text):  # parsing one takes the square of its length
+            raise too_deep(path)
+        table = tomllib.loads(text)
+    except RecursionError:
+        raise too_deep(path) from None
     except UnicodeDecodeError:
         raise UserError(f"{path} is not UTF-8 text; save it again as UTF-8") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:
         raise UserError(f"{path} is not valid TOML: {error}") from None
+    check_depth(table, path)
+    return table
 
 
 @contextmanager
@@ -108,21 +116,21 @@ def remove_unfinished() -> None:
             partial.unlink()
 
 
-def clear_partials(folder: Path, name: str | None = None) -> None:
-    """Deletes what killed writers left in `folder` itself, or only their tries at the file `name`.
+def clear_partials(folder: Path, ours: Callable[[str], bool] = bool) -> None:
+    """Deletes what killed writers left in `folder` itself, of files whose names are `ours`.
 
-    The caller holds the lock that keeps living writers out.
+    The caller holds the lock that keeps living writers of those out.
     """
-    with suppress(FileNotFoundError), os.scandir(folder) as entries:
+    with suppress(FileNotFoundError, NotADirectoryError), os.scandir(folder) as entries:
         for entry in entries:
-            if (match := _PARTIAL.fullmatch(entry.name)) and name in (None, match[1]) and entry.is_file():
+            if (match := _PARTIAL.fullmatch(entry.name)) and ours(match[1]) and entry.is_file():
                 Path(entry).unlink(missing_ok=True)
 
 
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Keeps a second command out of `folder`. The system frees the lock of a command that dies."""
-    with _holding(folder / LOCK_NAME, folder, "folder"):
+    with holding(folder / LOCK_NAME, folder):
         clear_partials(folder)
         yield
 
@@ -132,8 +140,8 @@ def claimed(path: Path) -> Iterator[None]:
     """Keeps a second command from writing the file `path`, and shows before the work starts that it can be written."""
     if path.exists() and not path.is_file():
         raise UserError(f"{path} is {'a folder' if path.is_dir() else 'a device or a pipe'}; name a file to write")
-    with _holding(beside(path, "lock"), path, "name"):
-        clear_partials(path.parent, _short_name(path))
+    with holding(beside(path, "lock"), path, "name"):
+        clear_partials(path.parent, _short_name(path).__eq__)
         yield
 
 
@@ -143,7 +151,8 @@ def beside(path: Path, ending: str) -> Path:
 
 
 @contextmanager
-def _holding(lock_file: Path, place: Path, what: str) -> Iterator[None]:
+def holding(lock_file: Path, place: Path, what: str = "folder") -> Iterator[None]:
+    """Holds `lock_file` on behalf of `place`, which messages name."""
     import filelock
 
     try:
@@ -167,4 +176,4 @@ def _holding(lock_file: Path, place: Path, what: str) -> Iterator[None]:
 def _short_name(path: Path) -> str:
     """Leaves room for an ending within the 255 bytes that a name may have."""
     name = os.fsencode(path.name)
-    return path.name if len(name) <= 200 else f"{path.name[:40]}{zlib.crc32(name):08x}"
+    return path.name if len(name) <= 200 else f"{zlib.crc32(name):08x}{path.name[-40:]}"

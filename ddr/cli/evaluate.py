@@ -1,4 +1,5 @@
 import json
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated
 
@@ -6,7 +7,7 @@ import typer
 from typer import Option
 
 from ddr.errors import UserError
-from ddr.files import write_whole
+from ddr.files import claimed, write_whole
 
 
 def evaluate(
@@ -38,33 +39,40 @@ def evaluate(
     inputs += [model / "model.json", model / "model.safetensors"] if model else []
     _check_output("--json", json_file, inputs)
     _check_output("--report", report, [*inputs, json_file])
-    evaluation = evaluate_sets(
-        sets,
-        model=model,
-        detections=detections,
-        class_map=class_map,
-        labels=labels,
-        snap=snap,
-        iou=iou,
-        resamples=resamples,
-        allow_training_pages=allow_training_pages,
-        skip_missing=skip_missing,
-        password=password,
-        threads=threads,
-        device=device,
-        show_progress=True,
-    )
-    print(as_text(evaluation))
-    if json_file:
-        write_whole(json_file, json.dumps(evaluation.to_json(), indent=1) + "\n")
-    if report:
-        write_report(evaluation, report)
+    with ExitStack() as stack:
+        for path in filter(None, (json_file, report)):
+            stack.enter_context(claimed(path))
+        evaluation = evaluate_sets(
+            sets,
+            model=model,
+            detections=detections,
+            class_map=class_map,
+            labels=labels,
+            snap=snap,
+            iou=iou,
+            resamples=resamples,
+            allow_training_pages=allow_training_pages,
+            skip_missing=skip_missing,
+            password=password,
+            threads=threads,
+            device=device,
+            show_progress=True,
+        )
+        print(as_text(evaluation))
+        if json_file:
+            write_whole(json_file, json.dumps(evaluation.to_json(), indent=1) + "\n")
+        if report:
+            write_report(evaluation, report)
 
 
 def _check_output(flag: str, path: Path | None, others: list[Path | None]) -> None:
+    from ddr.datasets.coco import holds_labels
+
     if path is None:
         return
     if path.is_dir():
         raise UserError(f"{flag} {path} is a folder; name a file")
     if path.resolve() in [other.resolve() for other in others if other]:
         raise UserError(f"{flag} {path} would overwrite another file that this command uses; choose a new name")
+    if holds_labels(path):
+        raise UserError(f"{flag} {path} would overwrite labels; choose a new name")

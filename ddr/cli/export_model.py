@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Argument
 
+from ddr.files import claimed
+
 
 def export_model(
     model: Annotated[Path, Argument(help="A model folder, or `shipped`.")],
@@ -13,4 +15,5 @@ def export_model(
     """Write a model as ONNX, which `ddr detect` runs without torch."""
     from ddr.detector import export
 
-    print(f"Wrote {export.export_model(model, out)}")
+    with claimed(out):
+        print(f"Wrote {export.export_model(model, out)}")

@@ -16,9 +16,11 @@ from ddr.datasets.fields import NOTES, finite_numbers, page_size, read_json, rel
 from ddr.datasets.pageset import PageSet
 from ddr.errors import UserError
 from ddr.files import replacing
+from ddr.nesting import check_depth
 from ddr.page import Box, Page, Region
 
 _encode = json.JSONEncoder(separators=(",", ":"), allow_nan=False).encode
+_DETECTIONS_START = b'{"info":{"model":'
 
 
 class CocoWriter:
@@ -87,6 +89,19 @@ def _short(value: float) -> float:
     return int(rounded) if rounded.is_integer() else rounded
 
 
+def holds_labels(path: Path) -> bool:
+    """Whether `path` is a COCO file with boxes that have no score, and so may be the only copy of someone's work."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        if file.read(len(_DETECTIONS_START)) == _DETECTIONS_START:  # these can be large
+            return False
+    try:
+        return any("score" not in entry for entry in read_json(path)["annotations"])
+    except (UserError, TypeError, KeyError):
+        return False
+
+
 def read_coco(path: Path) -> PageSet:
     """The pages of a COCO file. Their images are not looked for."""
     return parse_coco(read_json(path), path)
@@ -106,6 +121,7 @@ def parse_coco(data: Any, path: Path) -> PageSet:
         except ValueError as error:
             raise UserError(f"{path}: annotation {number} {error}; mend or remove it") from None
     info = dict(data["info"]) if isinstance(data.get("info"), dict) else {}
+    check_depth([info], path)  # the one part that is kept as it is, and written again
     info.pop(NOTES, None)
     if notes := _id_notes(annotations):
         info[NOTES] = notes

@@ -2,12 +2,14 @@
 
 import json
 import math
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from ddr.datasets.pageset import PageSet
 from ddr.errors import UserError
+from ddr.nesting import too_deep
 
 NOTES = "reader_notes"
 """The key in a set's `info` under which its reader lists oddities that did not stop it."""
@@ -30,7 +32,9 @@ def read_text(path: Path) -> str:
 def read_json(path: Path) -> Any:
     try:
         return json.loads(read_text(path))
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise too_deep(path) from None
+    except ValueError as error:
         raise UserError(f"{path} is not valid JSON ({error}); mend it or export it again") from None
 
 
@@ -59,6 +63,7 @@ def page_size(width: object, height: object, where: str) -> tuple[int, int]:
 def relative_name(name: str) -> str:
     """A path from any machine, with forward slashes, that cannot leave the folder it is joined to."""
     parts = name.replace("\\", "/").replace("\0", "").split("/")
+    parts = [os.path.splitdrive(part)[1] for part in parts] if os.name == "nt" else parts  # there C:x is a root
     return "/".join(part for part in parts if part not in ("", ".", "..") and not part.endswith(":"))
 
 

@@ -14,7 +14,7 @@ from ddr.datasets.pageset import PageSet
 from ddr.datasets.sourcepages import open_page, page_numbers
 from ddr.errors import UserError
 from ddr.files import cache_folder, replacing
-from ddr.images import frame_count, image_size
+from ddr.images import frame_count, image_size, opened_image
 from ddr.page import Box, Page
 
 # By EXIF orientation: a box on the stored pixels, and their width and height, to the box on the upright picture.
@@ -59,7 +59,7 @@ def turned_upright(page: Page, path: Path) -> Page | None:
     """The page turned, if its size shows that it was labelled by a tool that ignores EXIF rotation."""
     if page.width == page.height or image_size(path) != (page.height, page.width):
         return None
-    with Image.open(path) as image:
+    with opened_image(path) as image:
         turn = _UPRIGHT.get(image.getexif().get(ExifTags.Base.Orientation, 1))
     if turn is None:
         return None

@@ -1,9 +1,11 @@
 """Finding the images that a label file names, perhaps by their paths on another machine."""
 
 from collections import Counter
+from fnmatch import fnmatchcase
 from pathlib import Path
 
 from ddr.datasets.pageset import PageSet
+from ddr.nesting import visible_files
 
 
 def locate_images(pageset: PageSet, root: Path, label_stem: str = "") -> None:
@@ -28,6 +30,8 @@ def missing_images(pageset: PageSet) -> list[str]:
 
 def visible(folder: Path, pattern: str) -> list[Path]:
     """The matches in order, less what is hidden or lies in a hidden folder, such as an editor's checkpoints."""
+    if pattern.startswith("**/"):
+        return sorted(file for file in visible_files(folder) if fnmatchcase(file.name, pattern.removeprefix("**/")))
     matches = sorted(folder.glob(pattern))
     return [file for file in matches if not any(part.startswith(".") for part in file.relative_to(folder).parts)]
 

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from ddr.errors import UserError
 from ddr.images import IMAGE_SUFFIXES
+from ddr.nesting import visible_files
 
 SOURCE_SUFFIXES = IMAGE_SUFFIXES | {".pdf"}
 DRAWING_ENDING = ".boxes.png"
@@ -52,12 +53,13 @@ def _search(folder: Path, on_error: Callable[[UserError], None]) -> Iterator[Pat
     def report(error: OSError) -> None:
         on_error(UserError(f"{error.filename} cannot be listed ({error.strerror}); check its permissions"))
 
-    for parent, folders, files in os.walk(folder, onerror=report):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for name in sorted(files):
-            ours_or_hidden = name.startswith(".") or name.endswith(OUTPUT_ENDINGS)
-            if Path(name).suffix.lower() in SOURCE_SUFFIXES and not ours_or_hidden:
-                yield Path(parent, name)
+    for file in visible_files(folder, report):
+        if file.suffix.lower() not in SOURCE_SUFFIXES or file.name.endswith(OUTPUT_ENDINGS):
+            continue
+        if os.path.isfile(file):  # noqa: PTH113 (pathlib's raises where permission is lacking)
+            yield file
+        else:  # opening a pipe would wait for ever
+            on_error(UserError(f"{file} cannot be read, as it is a broken link or not a plain file; mend or remove it"))
 
 
 def _distinct_names(paths: Iterable[Path], depths: list[int]) -> list[str]:
@@ -75,7 +77,7 @@ def _distinct_names(paths: Iterable[Path], depths: list[int]) -> list[str]:
 
 def _document_names(names: list[str]) -> list[str]:
     """Names that stay apart on a file system that ignores case, even once page numbers are added to them."""
-    stems = [str(PurePosixPath(name).with_suffix("")) for name in names]
+    stems = [*map(_stem, names)]
     uses = Counter(stem.casefold() for stem in stems)
     uses.update({match[1] for stem in uses if (match := re.fullmatch(r"(.*)_p\d\d+", stem))})
     documents = []
@@ -86,3 +88,9 @@ def _document_names(names: list[str]) -> list[str]:
         count = repeats[document.casefold()]
         documents.append(document if count == 1 else f"{document}~{count}")
     return documents
+
+
+def _stem(name: str) -> str:
+    """The stem of `...png` would name the folder above."""
+    path = PurePosixPath(name)
+    return str(path.with_suffix("")) if path.stem.strip(". ") else name

@@ -4,7 +4,7 @@ from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
 from ddr.datasets.fields import finite_numbers, page_size, relative_name
-from ddr.datasets.locate import visible
+from ddr.datasets.locate import exists, visible
 from ddr.datasets.pageset import PageSet
 from ddr.errors import UserError
 from ddr.images import IMAGE_SUFFIXES, image_size
@@ -16,7 +16,7 @@ def read_voc(files: list[Path], root: Path) -> PageSet:
     root = root.resolve().parent if root.resolve().name.lower() == "annotations" else root
     images: dict[str, list[Path]] = {}
     for file in visible(root, "**/*"):
-        if file.suffix.lower() in IMAGE_SUFFIXES and not file.parent.name.startswith("Segmentation"):
+        if file.suffix.lower() in IMAGE_SUFFIXES and not file.parent.name.startswith("Segmentation") and exists(file):
             images.setdefault(file.stem, []).append(file)
     pages = [_page(file, root, images) for file in files]
     return PageSet(sorted({region.label for page in pages for region in page.regions}), pages, root)

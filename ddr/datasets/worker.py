@@ -63,11 +63,13 @@ class Worker:
 def serve(parent: int) -> None:
     follow(parent)
     signal.signal(signal.SIGTERM, _leave)
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # nothing that a library prints may pass for a reply
+    # Nothing that the work reads or prints may pass for a request or a reply.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
-            pickle.dump(_answer(pickle.load(sys.stdin.buffer)), replies)
+            pickle.dump(_answer(pickle.load(requests)), replies)
             replies.flush()
     _leave()
 

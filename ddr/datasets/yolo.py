@@ -11,6 +11,7 @@ from ddr.datasets.locate import visible
 from ddr.datasets.pageset import PageSet
 from ddr.errors import UserError
 from ddr.images import IMAGE_SUFFIXES, image_size
+from ddr.nesting import check_depth, too_deep, visible_files
 from ddr.page import Box, Page, Region
 
 _CLASS_FILES = ("data.yaml", "data.yml", "dataset.yaml", "classes.txt", "obj.names", "labels/classes.txt")
@@ -21,7 +22,8 @@ _FAR_OFF_PAGE = 1.5
 
 def class_file(folder: Path) -> Path | None:
     """The file that names the classes, in `folder` or, since that may be one split, up to two folders above."""
-    has_labels = any(folder.rglob("*.txt")) or any(_swapped(folder.resolve(), "images", "labels").rglob("*.txt"))
+    places = dict.fromkeys([folder.resolve(), _swapped(folder.resolve(), "images", "labels")])
+    has_labels = any(file.suffix == ".txt" for place in places for file in visible_files(place))
     bases = [folder, *folder.resolve().parents[:2]] if has_labels else [folder]
     files = [base / name for base in bases for name in _CLASS_FILES]
     return next((file for file in [*files, *sorted(folder.glob("*.yaml")) * has_labels] if file.is_file()), None)
@@ -64,8 +66,11 @@ def _settings(file: Path) -> dict[str, Any]:
     try:
         # BaseLoader builds nothing but strings, so a class called "no" or "1.10" keeps its name.
         settings = yaml.load(read_text(file), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
+    except RecursionError:
+        raise too_deep(file) from None
+    except yaml.YAMLError as error:
         raise UserError(f"{file} is not valid YAML ({' '.join(str(error).split())}); mend it") from None
+    check_depth(settings, file)
     return settings if isinstance(settings, dict) else {}
 
 
@@ -79,7 +84,7 @@ def _classes(names: object, file: Path) -> dict[int, str]:
 
 def _root(settings: dict[str, Any], file: Path) -> Path:
     """`path:` is often that of another machine, so it is believed only where the file has no labels beside it."""
-    stated = file.parent / str(settings.get("path", ""))
+    stated = file.parent / (settings["path"] if isinstance(settings.get("path"), str) else "")
     return stated if not _label_files(file.parent.resolve()) and stated.is_dir() else file.parent
 
 

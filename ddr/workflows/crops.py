@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count, takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,12 +47,20 @@ def cut_crops(source: Source, opened: SourcePage, page: Page, folder: Path) -> l
     for region, caption in zip(floats, captions, strict=True):
         kind = region.label.lower()
         counts[kind] += 1
-        name = f"{source.document}/p{number:02d}-{kind}-{counts[kind]}{CROP_ENDING}"
+        name = _crop_name(source, number, kind, counts[kind])
         image = opened.crop(region.box.grown(_MARGIN * length))
         with replacing(folder / name) as partial:
             image.save(partial, "PNG", compress_level=3, dpi=image.info.get("dpi"))
         crops.append(Crop(source.path, number, region, (caption and caption.text) or "", name))
+    for kind in CROPPED:  # an earlier run may have found more on this page
+        stale = (folder / _crop_name(source, number, kind, n) for n in count(counts[kind] + 1))
+        for path in reversed(list(takewhile(Path.exists, stale))):
+            path.unlink()
     return crops
+
+
+def _crop_name(source: Source, number: int, kind: str, place: int) -> str:
+    return f"{source.document}/p{number:02d}-{kind}-{place}{CROP_ENDING}"
 
 
 def match_captions(floats: Sequence[Region], captions: Sequence[Region], page_px: float) -> list[Region | None]:

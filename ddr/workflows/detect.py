@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ddr.datasets.coco import CocoWriter
 from ddr.datasets.pageset import PageSet
 from ddr.datasets.sourcepages import page_numbers
-from ddr.datasets.sources import OUTPUT_ENDINGS, SOURCE_SUFFIXES, Source, find_sources
-from ddr.detector.store import CARD, Network, read_card
+from ddr.datasets.sources import Source, find_sources
+from ddr.detector.store import Network, read_card
 from ddr.errors import UserError
 from ddr.page import Page
 from ddr.progress import progress
-from ddr.workflows.crops import crop_table
 from ddr.workflows.detectjob import Detected, Settings, Task, load, run_tasks
+from ddr.workflows.detectoutput import check_outputs, detection_output
 
 Inputs = str | Path | Iterable[str | Path]
 OnError = Callable[[UserError], None]
@@ -69,7 +69,7 @@ def detect_stream(
     settings = Settings(_path(model), min_score, threads, device, password)
     on_error = on_error or _raise
     tasks = _tasks(inputs, password, on_error)
-    return (page for page, _ in _detected(tasks, load(settings), settings, on_error, show_progress))
+    return (found.page for _, found in _detected(tasks, load(settings), settings, on_error, show_progress))
 
 
 def detect_set(
@@ -89,7 +89,7 @@ def detect_set(
     network = load(settings)
     pages = [
         replace(labelled, width=found.width, height=found.height, regions=found.regions, image=None)
-        for labelled, (found, _) in zip(
+        for labelled, (_, (found, _)) in zip(
             pageset.pages, _detected(tasks, network, settings, _raise, show_progress), strict=True
         )
     ]
@@ -99,21 +99,23 @@ def detect_set(
 def write_detections(
     inputs: Inputs, out: Path, settings: Settings, *, on_error: OnError, show_progress: bool = False
 ) -> tuple[int, int]:
-    """Streams a COCO file to `out`, with the drawings and crops in `settings`. Returns (pages, regions) written."""
+    """Writes a COCO file to `out`, with the drawings and crops in `settings`. Returns (pages, regions) written.
+
+    The pages that a stopped call has done are kept, unless their files, the model or the settings have changed.
+    """
     tasks = _tasks(inputs, settings.password, on_error)
-    _check_outputs({task.source.path for task in tasks}, out, settings)
+    check_outputs({task.source.path for task in tasks}, out, settings)
     network = load(settings)
-    pages = regions = 0
-    with ExitStack() as stack:
-        writer = stack.enter_context(CocoWriter(out, list(network.classes), _info(settings)))
-        list_crops = stack.enter_context(crop_table(settings.crops)) if settings.crops else None
-        for page, crops in _detected(tasks, network, settings, on_error, show_progress):
-            writer.add(page)
-            if list_crops:
-                list_crops(crops)
-            pages, regions = pages + 1, regions + len(page.regions)
-        if not pages:
-            raise UserError(f"no page could be read, so {out} was not written")
+    with detection_output(tasks, out, settings) as output:
+        left = output.tasks_left()
+        if show_progress and len(left) < len(tasks):
+            print(f"Resuming: {len(tasks) - len(left):,} of {len(tasks):,} pages are done", file=sys.stderr)
+        # The last run may have been stopped by a page that crashed it.
+        for task, detected in _detected(left, network, settings, on_error, show_progress, isolated=output.resumed):
+            output.add(task, detected)
+        pages, regions = output.finish(network.classes, _info(settings))
+    if not pages:
+        raise UserError(f"no page could be read, so {out} was not written")
     return pages, regions
 
 
@@ -128,31 +130,24 @@ def _tasks(inputs: Inputs, password: str | None, on_error: OnError) -> list[Task
 
 
 def _detected(
-    tasks: Sequence[Task], network: Network, settings: Settings, on_error: OnError, show_progress: bool
-) -> Iterator[Detected]:
+    tasks: Sequence[Task],
+    network: Network,
+    settings: Settings,
+    on_error: OnError,
+    show_progress: bool,
+    isolated: bool = False,
+) -> Iterator[tuple[Task, Detected]]:
     start = time.monotonic()
-    with progress("Detecting", len(tasks), show=show_progress) as report:
-        for done, outcome in enumerate(run_tasks(tasks, network, settings), 1):
+    with (
+        progress("Detecting", len(tasks), show=show_progress) as report,
+        closing(run_tasks(tasks, network, settings, isolated=isolated)) as outcomes,
+    ):
+        for done, (task, outcome) in enumerate(zip(tasks, outcomes, strict=True), 1):
             report(done, f"{done:,} of {len(tasks):,} pages, {done / max(time.monotonic() - start, 1e-3):.1f} a second")
             if isinstance(outcome, UserError):
                 on_error(outcome)
             else:
-                yield outcome
-
-
-def _check_outputs(inputs: set[Path], out: Path, settings: Settings) -> None:
-    if out.is_dir():
-        raise UserError(f"--out {out} is a folder; name a file, such as {out / 'detections.json'}")
-    if out.suffix.lower() in SOURCE_SUFFIXES or (out.exists() and any(map(out.samefile, inputs))):
-        raise UserError(f"--out {out} could overwrite an input; name a .json file")
-    if settings.model and out.resolve() == (settings.model / CARD).resolve():
-        raise UserError(f"--out {out} would overwrite the model's own file; choose another name")
-    for folder in filter(None, (settings.draw, settings.crops)):
-        if folder.exists() and not folder.is_dir():
-            raise UserError(f"{folder} is a file; name a folder for --draw and --crops")
-        for path in sorted(inputs):
-            if path.name.lower().endswith(OUTPUT_ENDINGS) and path.resolve().is_relative_to(folder.resolve()):
-                raise UserError(f"{path} is an input, and results in {folder} could overwrite it; name another folder")
+                yield task, outcome
 
 
 def _info(settings: Settings) -> dict[str, Any]:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import errno
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 
+from ddr.datasets.ledger import stamp
 from ddr.datasets.sourcepages import open_page
 from ddr.datasets.sources import DRAWING_ENDING, Source
-from ddr.datasets.workers import ordered_map, usable_cores
+from ddr.datasets.workers import map_in_workers, usable_cores
 from ddr.detector.predict import predict
-from ddr.detector.store import Network, load_network
+from ddr.detector.store import Network, load_network, locate
 from ddr.errors import UserError
 from ddr.files import replacing
 from ddr.page import Page
@@ -48,6 +50,9 @@ class Task(NamedTuple):
     number: int | None
     """The page of a PDF or multi-page TIFF, from 1."""
 
+    def __str__(self) -> str:
+        return str(self.source.path) if self.number is None else f"page {self.number} of {self.source.path}"
+
 
 class Detected(NamedTuple):
     page: Page
@@ -60,16 +65,36 @@ def load(settings: Settings) -> Network:
     return load_network(settings.model, settings.device, settings.threads)
 
 
-def run_tasks(tasks: Sequence[Task], network: Network, settings: Settings) -> Iterator[Detected | UserError]:
-    """One outcome for each task. Workers, if the job pays for them, load the same model as `network`."""
+def model_stamp(model: Path | None) -> dict[Path, object]:
+    """The model's files, each with a value that changes when it does."""
+    path = locate(model)
+    return {file: stamp(file) for file in (sorted(path.glob("model.*")) if path.is_dir() else [path])}
+
+
+def drawing_path(folder: Path, task: Task) -> Path:
+    return folder / f"{task.source.page_stem(task.number)}{DRAWING_ENDING}"
+
+
+def run_tasks(
+    tasks: Sequence[Task], network: Network, settings: Settings, *, isolated: bool = False
+) -> Generator[Detected | UserError, None, None]:
+    """One outcome for each task. Workers, if the job pays for them, load the same model as `network`.
+
+    `isolated` asks for a worker however small the job, so that a page that crashes it is only that page's error.
+    """
     threads = settings.threads or usable_cores()
     workers = min(threads, len(tasks) // PAGES_PER_WORKER)
     if workers > _GPU_WORKERS and network.on_gpu:
         workers = _GPU_WORKERS
-    if workers < 2:
+    if len(tasks) < 2 * PAGES_PER_WORKER and not isolated:
         return (_run(task, network, settings) for task in tasks)
+    workers = max(workers, 1)
     each = replace(settings, threads=threads // workers)
-    return ordered_map(_run_in_worker, tasks, workers, initializer=_start_worker, initargs=(each,))
+    return map_in_workers(_run_in_worker, tasks, workers, _start_worker, (each,), on_crash=_crashed)
+
+
+def _crashed(task: Task, cause: str) -> UserError:
+    return UserError(f"{task} crashed its worker twice ({cause}); save the file again, or scale it down")
 
 
 _worker: tuple[Network, Settings]
@@ -89,6 +114,12 @@ def _run(task: Task, network: Network, settings: Settings) -> Detected | UserErr
         return _detect_page(task, network, settings)
     except UserError as error:
         return UserError(str(error))  # without its traceback, which holds on to the page's pixels
+    except MemoryError:
+        return UserError(f"{task} does not fit in memory; scale it down")
+    except OSError as error:
+        if error.errno != errno.ENAMETOOLONG:
+            raise
+        return UserError(f"{task} leaves no room in its name for those of its results; shorten it")
 
 
 def _detect_page(task: Task, network: Network, settings: Settings) -> Detected:
@@ -100,6 +131,6 @@ def _detect_page(task: Task, network: Network, settings: Settings) -> Detected:
         height, width = opened.pixels.shape[:2]
         page = Page(source.name if number is None else f"{stem}.jpg", width, height, regions, source.document, number)
         if settings.draw:
-            with replacing(settings.draw / f"{stem}{DRAWING_ENDING}") as partial:
+            with replacing(drawing_path(settings.draw, task)) as partial:
                 draw_regions(opened.pixels, regions, network.classes).save(partial, "PNG", compress_level=1)
         return Detected(page, cut_crops(source, opened, page, settings.crops) if settings.crops else [])

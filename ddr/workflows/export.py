@@ -1,22 +1,23 @@
 """`ddr.export`: a set in another format, or chargrids of a user's own PDFs."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from ddr.datasets.export import FORMATS
-from ddr.datasets.export.job import Job
-from ddr.datasets.export.output import check_unused, staged, write_manifest
+from ddr.datasets.export.job import Document, Job, Split
+from ddr.datasets.export.output import Stage, check_unused, write_export, write_manifest
 from ddr.datasets.export.sets import SetReader
 from ddr.datasets.export.splits import check_shares
 from ddr.datasets.fields import NOTES
+from ddr.datasets.ledger import digest
 from ddr.datasets.locate import visible
 from ddr.datasets.manifest import MANIFEST
 from ddr.errors import UserError
 from ddr.files import nearest
 from ddr.labels import load_scheme
-from ddr.progress import progress
+from ddr.progress import Report, progress
 
 
 def export(
@@ -36,7 +37,7 @@ def export(
 
     `labels` is a scheme to relabel by. `shares` are those of train, val and test; without them a set keeps its own
     splits. `mask` hides half of the words on `pix2struct`'s images. For `chargrid`, `source` may instead be a PDF or
-    a folder of them, whose regions `model` then finds.
+    a folder of them, whose regions `model` then finds. The same call finishes an export that was stopped.
     """
     source, out = Path(source), Path(out)
     if to not in FORMATS:
@@ -50,7 +51,7 @@ def export(
     if to == "chargrid" and _is_pdfs(source):
         from ddr.workflows.pdfgrids import export_pdfs  # it loads the detector
 
-        return export_pdfs(source, out, scheme, shares, seed, model, password, show_progress)
+        return export_pdfs(source, out, scheme, shares, seed, Path(model) if model else None, password, show_progress)
     if model is not None:
         raise UserError(f"--model finds regions for chargrids of PDFs, and {source} is read as a set; leave it out")
     if source.suffix.lower() == ".pdf":
@@ -65,10 +66,15 @@ def export(
             print(f"ddr: {note}", file=sys.stderr)
     splits = reader.splits(shares, seed)
     counts = {split: reader.count_pages(names) for split, names in splits.items()}
-    with staged(out) as folder, _counting(sum(counts.values()), show_progress) as done:
-        documents = {split: reader.documents(names, records != "unused", done) for split, names in splits.items()}
-        write(Job(folder, reader.classes, dict(documents), info, seed, mask))
-        write_manifest(folder, to, reader.classes, counts, seed)
+
+    def fill(stage: Stage) -> None:
+        left = _remaining(reader, splits, records != "unused", stage, report)
+        write(Job(stage, reader.classes, left, info, seed, mask))
+        write_manifest(stage.folder, to, reader.classes, counts, seed)
+
+    key = digest(chain([to, splits, seed, mask], reader.fingerprint()))
+    with progress("exporting", sum(counts.values()), show=show_progress) as report:
+        write_export(out, key, fill)
     return counts
 
 
@@ -79,14 +85,23 @@ def _is_pdfs(source: Path) -> bool:
     return not is_generated and bool(visible(source, "**/*.[pP][dD][fF]"))
 
 
-@contextmanager
-def _counting(total: int, show: bool) -> Iterator[Callable[[int], None]]:
-    count = 0
-    with progress("exporting", total, show=show) as report:
+def _remaining(
+    reader: SetReader, splits: dict[str, list[str]], with_text: bool, stage: Stage, report: Report
+) -> dict[str, Split]:
+    """The documents that `stage` does not hold yet."""
+    pages = {
+        split: range(reader.count_pages(names[: stage.done.get(split, 0)]), reader.count_pages(names))
+        for split, names in splits.items()
+    }
+    done, total = sum(left.start for left in pages.values()), sum(left.stop for left in pages.values())
 
-        def done(pages: int) -> None:
-            nonlocal count
-            count += pages
-            report(count, f"{count:,} of {total:,} pages")
+    def documents(split: str) -> Iterator[Document]:
+        nonlocal done
+        held = stage.done.get(split, 0)
+        for count, document in enumerate(reader.documents(splits[split][held:], with_text), held + 1):
+            yield document
+            stage.advance(split, count)
+            done += len(document.samples)
+            report(done, f"{done:,} of {total:,} pages")
 
-        yield done
+    return {split: Split(documents(split), pages[split]) for split in splits}

@@ -8,7 +8,8 @@ from PIL import Image
 
 from ddr.datasets.source import Source, Styles
 from ddr.errors import UserError
-from ddr.files import replacing
+from ddr.files import claimed, write_whole
+from ddr.images import encoded
 from ddr.page import Page
 from ddr.render.overlay import draw_regions, legend
 
@@ -36,24 +37,27 @@ def preview(
     if not 1 <= pages <= _MOST_PAGES or across < 1:
         raise UserError(f"a sheet shows from 1 to {_MOST_PAGES} pages, at least one across")
     source = Source.load(styles, seed, "train", labels, 100, scan)
-    tiles = []
-    for index in range(pages):
-        sheets = source.sheets(index)
-        *_, page = source.render(index, sheets[: index % 4 % len(sheets) + 1])
-        tiles.append(_tile(page, source.scheme.classes, page_height))
+    with claimed(out):
+        tiles = []
+        for index in range(pages):
+            sheets = source.sheets(index)
+            *_, page = source.render(index, sheets[: index % 4 % len(sheets) + 1])
+            tiles.append(_tile(page, source.scheme.classes, page_height))
+        sheet = _sheet(tiles, source.scheme.classes, min(across, pages), page_height)
+        write_whole(out, encoded(sheet, image_format, quality=88))
+    return out
 
-    across = min(across, pages)
+
+def _sheet(tiles: list[Image.Image], classes: list[str], across: int, page_height: int) -> Image.Image:
     cell_width, cell_height = max(tile.width for tile in tiles) + _GAP_PX, page_height + _GAP_PX
-    width, height = across * cell_width + _GAP_PX, -(-pages // across) * cell_height + _GAP_PX
-    key = legend(source.scheme.classes, width)
+    width, height = across * cell_width + _GAP_PX, -(-len(tiles) // across) * cell_height + _GAP_PX
+    key = legend(classes, width)
     sheet = Image.new("RGB", (width, height + key.height), _BACKGROUND)
     for position, tile in enumerate(tiles):
         row, column = divmod(position, across)
         sheet.paste(tile, (column * cell_width + (cell_width + _GAP_PX - tile.width) // 2, row * cell_height + _GAP_PX))
     sheet.paste(key, (0, height))
-    with replacing(out) as partial:
-        sheet.save(partial, image_format, quality=88)
-    return out
+    return sheet
 
 
 def _tile(page: Page, classes: list[str], height: int) -> Image.Image:

@@ -71,6 +71,10 @@ class Command:
 
         return wait_until(check)
 
+    def wait_until_held(self):
+        """See `held_at`."""
+        self.wait_for(lambda: "[held]" in self.stderr)
+
     def send(self, number, *, group=False):
         """A terminal's Ctrl-C and a scheduler's SIGTERM go to the whole group; `kill` goes to the command alone."""
         (os.killpg if group else os.kill)(self.process.pid, number)
@@ -122,3 +126,12 @@ def contents(folder):
 def leftovers(folder):
     """The temporary files, locks and journals under `folder`, all of which are hidden."""
     return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob(".*"))
+
+
+def held_at(pattern):
+    """An `env` in which a process stands still at an event such as `open *.png` or `os.rename *.partial`."""
+    return {"PYTHONPATH": str(Path(__file__).with_name("tripwire")), "TRIP": "hold", "TRIP_AT": pattern}
+
+
+def crashing_at(pattern):
+    return held_at(pattern) | {"TRIP": "crash"}

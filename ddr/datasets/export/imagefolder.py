@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from ddr.datasets.export.job import Job, Sample, created, json_line, on_page
+from ddr.datasets.export.job import Job, Sample, json_line, on_page
 
 METADATA = "metadata.jsonl"
 
 
 def write(job: Job) -> None:
     for split in job.splits:
-        with created(job.folder / split / METADATA) as file:
+        with job.stage.stream(job.folder / split / METADATA) as file:
             for sample in job.samples(split):
                 sample.save_image(job.folder / split)
                 file.write(json_line({"file_name": sample.page.name} | describe(sample, job.classes)))

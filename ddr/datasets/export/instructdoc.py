@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from ddr.datasets.export.job import Document, Job, created, json_line
+from ddr.datasets.export.job import Document, Job, json_line
 from ddr.datasets.export.questions import Question, structure_questions
 from ddr.page import Page
 from ddr.record import Boxes, Table, TextPage
@@ -24,11 +24,13 @@ _MOST_OF_A_TASK = 2
 
 
 def write(job: Job) -> None:
-    for split, documents in job.splits.items():
-        with created(job.folder / f"{split}.json") as file:
-            file.write(b"[")
-            for number, entry in enumerate(entry for document in documents for entry in _entries(job, document)):
-                file.write(b"," * bool(number) + json_line(entry))
+    for name, split in job.splits.items():
+        with job.stage.stream(job.folder / f"{name}.json") as file:
+            if not file.tell():
+                file.write(b"[")
+            for document in split.documents:
+                for entry in _entries(job, document):
+                    file.write(b"," * (file.tell() > 1) + json_line(entry))
             file.write(b"]\n")
 
 
@@ -100,5 +102,6 @@ def _structure(page: TextPage, questions: list[Question]) -> Iterator[Exchange]:
     if headings := [region.prose for region in page.regions if region.role == "heading"]:
         yield "List the headings on this page in reading order.", "; ".join(headings)
     for region in page.regions:
-        if region.role == "caption" and region.name:
+        # A float's sub-caption has its name too, but does not start with it.
+        if region.role == "caption" and region.name and region.prose.lower().startswith(region.name.lower()):
             yield f"What is the caption of {region.name}?", region.prose

@@ -1,7 +1,6 @@
 """What a format is given to write."""
 
-import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,8 @@ from typing import Any, BinaryIO
 import orjson
 from PIL import Image
 
-from ddr.images import read_image
+from ddr.datasets.export.output import Stage
+from ddr.images import encoded, read_image
 from ddr.page import Box, Page, Region
 from ddr.record import Record, TextPage
 
@@ -31,9 +31,7 @@ class Sample:
     def image_bytes(self) -> bytes:
         if self.as_it_is:
             return self.source.read_bytes()
-        encoded = io.BytesIO()
-        Image.fromarray(read_image(self.source)).save(encoded, "PNG", compress_level=1)
-        return encoded.getvalue()
+        return encoded(Image.fromarray(read_image(self.source)), "PNG", compress_level=1)
 
     def save_image(self, folder: Path) -> None:
         with created(folder / self.page.name) as file:
@@ -48,18 +46,30 @@ class Document:
 
 
 @dataclass
+class Split:
+    documents: Iterator[Document]
+    """Those that a stopped run left to do. Asking for the next one records that the last is written."""
+    pages: range
+    """The places in the split of those documents' pages."""
+
+
+@dataclass
 class Job:
-    folder: Path
-    """Nobody sees it until it is whole, so files are written straight into it."""
+    """A file of one page is `created`. One that grows over many is a `stage.stream`, and may be begun already."""
+
+    stage: Stage
     classes: list[str]
-    splits: dict[str, Iterable[Document]]
-    """Each is read once, a document at a time."""
+    splits: dict[str, Split]
     info: dict[str, Any]
     seed: int = 0
     mask: bool = False
 
+    @property
+    def folder(self) -> Path:
+        return self.stage.folder
+
     def samples(self, split: str) -> Iterator[Sample]:
-        return (sample for document in self.splits[split] for sample in document.samples)
+        return (sample for document in self.splits[split].documents for sample in document.samples)
 
 
 @contextmanager

@@ -5,14 +5,15 @@ from __future__ import annotations
 import html
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from pathlib import Path
 from random import Random
 
 import numpy as np
 from PIL import Image, ImageDraw
 
 from ddr.datasets.export.imagefolder import METADATA
-from ddr.datasets.export.job import Job, Sample, created, json_line
-from ddr.images import read_image
+from ddr.datasets.export.job import Job, Sample, json_line
+from ddr.images import encoded, read_image
 from ddr.record import Boxes, TextRegion
 
 Node = str | list["Node"]
@@ -23,13 +24,13 @@ _MASK_FILL, _MASK_CROSS = "#c8c8c8", "#505050"
 
 def write(job: Job) -> None:
     for split in job.splits:
-        with created(job.folder / split / METADATA) as file:
+        with job.stage.stream(job.folder / split / METADATA) as file:
             for sample in job.samples(split):
                 assert sample.text is not None
                 row: dict[str, object] = {"file_name": sample.page.name, "parse": parse(sample.text.regions)}
                 if job.mask:
                     row["masks"] = masks = _masks(Random(f"{sample.stem} {job.seed}"), sample.text.regions)
-                    _masked(sample, masks).save(job.folder / split / sample.page.name, quality=90, compress_level=1)
+                    _save(_masked(sample, masks), job.folder / split / sample.page.name)
                 else:
                     sample.save_image(job.folder / split)
                 file.write(json_line(row))
@@ -105,6 +106,10 @@ def _spans(rng: Random, region: TextRegion) -> Iterator[Boxes]:
             stop = min(start + rng.randint(1, _LONGEST_SPAN), end)
             yield region.word_boxes[start:stop]
             start = stop
+
+
+def _save(image: Image.Image, path: Path) -> None:
+    path.write_bytes(encoded(image, "JPEG" if path.suffix == ".jpg" else "PNG", quality=90, compress_level=1))
 
 
 def _masked(sample: Sample, masks: list[list[int]]) -> Image.Image:

@@ -1,20 +1,21 @@
 """Reads a labelled set for a format, a document at a time."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from PIL import ExifTags, Image
+from PIL import ExifTags
 
 from ddr.datasets.export.job import Document, Sample
 from ddr.datasets.export.splits import distinct_stems, own_split, share_out
 from ddr.datasets.fields import printable, some
+from ddr.datasets.ledger import stamp
 from ddr.datasets.locate import missing_images
 from ddr.datasets.read import find_labels, read_set
 from ddr.datasets.records import RECORDS, read_record, record_path
 from ddr.datasets.source import SPLITS
 from ddr.errors import UserError
-from ddr.images import image_size
+from ddr.images import image_size, opened_image
 from ddr.labels import Scheme
 from ddr.page import ROLES, Page, Region
 from ddr.record import Record, TextPage
@@ -30,7 +31,8 @@ class SetReader:
             raise UserError(f"{path} has no pages; name another set")
         if absent := missing_images(pageset):  # `read_set` lets a file of detections pass without them
             raise UserError(f"{path}: {len(absent):,} images are missing: {some(absent)}; put them beside it")
-        self._root = find_labels(path).parent
+        self._labels = find_labels(path)
+        self._root = self._labels.parent
         self.has_records = "generated" in pageset.info and (self._root / RECORDS).is_dir()
         self._in_roles = set(pageset.classes) <= set(ROLES) and pageset.info.get("scheme") in (None, "full")
         if scheme and not self._in_roles and not self.has_records:
@@ -55,14 +57,21 @@ class SetReader:
     def count_pages(self, names: Iterable[str]) -> int:
         return sum(len(self._documents[name]) for name in names)
 
-    def documents(self, names: Iterable[str], with_text: bool, done: Callable[[int], None]) -> Iterator[Document]:
-        """`done` is told the length of each document once it has been used."""
+    def fingerprint(self) -> Iterator[object]:
+        """Differs once the labels, an image or a record has changed."""
+        assert self.pageset.images is not None
+        yield self.classes, self.pageset.info, self._scheme and self._scheme.to_json()
+        labels = stamp(self._labels) if self._labels.suffix.lower() == ".json" else None
+        for name, pages in self._documents.items():
+            yield self.has_records and stamp(record_path(self._root, name))
+            for page, _ in pages:
+                yield labels or page, stamp(self.pageset.images / page.name)
+
+    def documents(self, names: Iterable[str], with_text: bool) -> Iterator[Document]:
         with_text = self.has_records and (with_text or (self._scheme is not None and not self._in_roles))
         for name in names:
             record = read_record(record_path(self._root, name)) if with_text else None
-            samples = [self._sample(page, stem, record) for page, stem in self._documents[name]]
-            yield Document(name, samples, record)
-            done(len(samples))
+            yield Document(name, [self._sample(page, stem, record) for page, stem in self._documents[name]], record)
 
     def _sample(self, page: Page, stem: str, record: Record | None) -> Sample:
         assert self.pageset.images is not None
@@ -85,6 +94,6 @@ class SetReader:
 
 def _plain_suffix(path: Path) -> str | None:
     """None for an image that must be saved anew: many loaders ignore EXIF, or read only JPEG and PNG."""
-    with Image.open(path) as image:
+    with opened_image(path) as image:
         turned = "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1
         return None if turned else _PLAIN_SUFFIXES.get(image.format or "")

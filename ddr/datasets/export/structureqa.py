@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ddr.datasets.export.job import Document, Job, created, json_line
+from ddr.datasets.export.job import Document, Job, json_line
 from ddr.datasets.export.questions import structure_questions
 from ddr.errors import UserError
 from ddr.record import Record
 
 
 def write(job: Job) -> None:
-    for split, documents in job.splits.items():
-        folder = job.folder / split
-        with created(folder / "questions.jsonl") as questions, created(folder / "documents.jsonl") as listing:
-            for document in documents:
+    for name, split in job.splits.items():
+        folder, stream = job.folder / name, job.stage.stream
+        with stream(folder / "questions.jsonl") as questions, stream(folder / "documents.jsonl") as listing:
+            for document in split.documents:
                 assert document.record is not None
                 listing.write(json_line(_described(document, document.record)))
                 questions.writelines(map(json_line, _questions(document.record)))

@@ -10,7 +10,7 @@ from ddr.page import Page
 
 def write(job: Job) -> None:
     for split in job.splits:
-        with created(job.folder / "ImageSets" / "Main" / f"{split}.txt") as listing:
+        with job.stage.stream(job.folder / "ImageSets" / "Main" / f"{split}.txt") as listing:
             for sample in job.samples(split):
                 sample.save_image(job.folder / "JPEGImages")
                 listing.write(f"{sample.stem}\n".encode())

@@ -10,7 +10,7 @@ from typing import TypeVar
 from ddr.datasets.sourcepages import page_numbers
 from ddr.datasets.sources import SOURCE_SUFFIXES, Source, find_sources
 from ddr.errors import UserError
-from ddr.files import replacing
+from ddr.files import claimed, replacing
 from ddr.page import ROLES
 from ddr.progress import progress
 from ddr.style.styles import load_style
@@ -61,15 +61,16 @@ def fit_style(
     settings = Settings(None if model is None else Path(model), 0.5, threads, device, password)
     sources = _pdfs([Path(inputs)] if isinstance(inputs, str | Path) else [*map(Path, inputs)], report)
     _check_out(out, sources, force)
-    surveys = _surveys(_sample(sources, password, report), settings, report, show_progress)
-    if not surveys:
-        raise UserError(f"no PDF could be measured, so {out} was not written")
-    groups = group_layouts(surveys)
-    shared, layouts = fit_settings(groups[:MOST_LAYOUTS])
-    notes = _notes(layouts, groups[MOST_LAYOUTS:], len(sources))
-    with replacing(out) as partial:
-        partial.write_bytes(style_text(shared, layouts, notes).encode())
-        load_style(partial)
+    with claimed(out):
+        surveys = _surveys(_sample(sources, password, report), settings, report, show_progress)
+        if not surveys:
+            raise UserError(f"no PDF could be measured, so {out} was not written")
+        groups = group_layouts(surveys)
+        shared, layouts = fit_settings(groups[:MOST_LAYOUTS])
+        notes = _notes(layouts, groups[MOST_LAYOUTS:], len(sources))
+        with replacing(out) as partial:
+            partial.write_bytes(style_text(shared, layouts, notes).encode())
+            load_style(partial)
     used = [one for layout in layouts for one in layout.surveys]
     return FittedStyle(out, len(used), sum(one.pages for one in used), len(layouts), notes)
 

@@ -7,16 +7,13 @@ from PIL import Image
 from typer.testing import CliRunner
 
 import ddr
+from commands import contents
 from ddr.cli.main import app
 from ddr.datasets.export import FORMATS
 from ddr.datasets.export.splits import distinct_stems, share_out
 from ddr.datasets.read import read_set
 from ddr.files import locked
 from ddr.labels import load_scheme
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def foreign(folder, names, label="Photo"):
@@ -71,7 +68,7 @@ def test_awkward_names_stay_apart_and_inside(export, tmp_path, to):
     source = foreign(tmp_path / "deep" / "set", names, "a <b> & c: no")
     before = contents(tmp_path)
     out = export(to, source, "deep/out")
-    assert {path: data for path, data in contents(tmp_path).items() if path.parts[1] != "out"} == before
+    assert {path: data for path, data in contents(tmp_path).items() if not path.startswith("deep/out/")} == before
     read = read_set(out / "train" if to == "coco" else out)
     levels = sorted((page.width - 20, Image.open(read.images / page.name).getpixel((0, 0))) for page in read.pages)
     assert levels == [(n, n) for n in range(len(names))] and read.classes == ["a <b> & c: no"]

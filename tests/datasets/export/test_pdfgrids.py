@@ -6,6 +6,7 @@ import pypdfium2
 import pytest
 
 import ddr
+from commands import contents
 from ddr.datasets.sourcepages import open_page
 from ddr.page import ROLES, Box, Region
 from ddr.render.raster import darkest_channel
@@ -46,3 +47,20 @@ def test_a_pdf_without_text_is_refused(export, tmp_path):
     with pytest.raises(ddr.UserError, match="use ddr detect"):
         export("coco", tmp_path / "scan.pdf")
     assert not (tmp_path / "out").exists()
+
+
+def test_a_stopped_export_goes_on_from_its_page(export, generated, tmp_path, monkeypatch):
+    pdf, pages = min((generated / "pdf").iterdir()), []
+
+    def predict(*_):
+        pages.append(None)
+        if len(pages) == 3:
+            raise KeyboardInterrupt
+        return []
+
+    monkeypatch.setattr("ddr.workflows.pdfgrids.predict", predict)
+    with pytest.raises(KeyboardInterrupt):
+        export("chargrid", pdf)
+    resumed = contents(export("chargrid", pdf))
+    assert len(pages) == 5
+    assert resumed == contents(export("chargrid", pdf, "whole"))
