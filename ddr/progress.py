@@ -30,17 +30,19 @@ def progress(title: str, total: float, *, show: bool) -> Iterator[Report]:
 
 
 def _line_reporter(title: str, total: float) -> Report:
-    start = shown = time.monotonic()
-    first: float | None = None  # a resumed job does not start from zero
+    shown = time.monotonic()
+    first: tuple[float, float] | None = None  # start-up says nothing of the pace, and a resumed job is not at zero
 
     def report(done: float, note: str) -> None:
         nonlocal shown, first
         now = time.monotonic()
-        first = done if first is None else first
+        since, start = first = first or (now, done)
         if now - shown < LOG_INTERVAL_S and done < total:
             return
         shown = now
-        left = timedelta(seconds=round(max(total - done, 0) * (now - start) / max(done - first, 1e-9)))
-        print(f"{title} {min(done / total, 1) if total else 1:.0%}  {note}  {left} left", file=sys.stderr, flush=True)
+        line = f"{title} {min(done / total, 1) if total else 1:.0%}  {note}"
+        if done > start:
+            line += f"  {timedelta(seconds=round(max(total - done, 0) * (now - since) / (done - start)))} left"
+        print(line, file=sys.stderr, flush=True)
 
     return report

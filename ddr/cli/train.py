@@ -1,16 +1,16 @@
 """`ddr train`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
-import typer
 from typer import Argument, Option
 
 
 def train(
     out: Annotated[Path, Argument(help="The folder for the model. The same command resumes a stopped run there.")],
-    recipe: Annotated[str, Option(metavar="NAME|FILE", help="quick, standard, or your own TOML file.")] = "quick",
+    recipe: Annotated[
+        str, Option(metavar="NAME|FILE", help="quick, standard, paper, detectron2, or your own TOML file.")
+    ] = "quick",
     data: Annotated[list[Path] | None, Option(metavar="SET", help="A labelled set to learn from. Repeatable.")] = None,
     style: Annotated[
         list[str] | None,
@@ -30,31 +30,29 @@ def train(
         float | None, Option(help="The share of generated documents that look scanned. By default the recipe's.")
     ] = None,
     device: Annotated[str | None, Option(help="cpu, cuda, cuda:1... By default CUDA where there is one.")] = None,
-    threads: Annotated[int | None, Option(help="How many cores to use. By default all.")] = None,
+    threads: Annotated[int | None, Option(help="Cores for each process. By default all, shared out.")] = None,
 ) -> None:
     """Train a detector on generated pages, labelled sets, or both."""
-    from ddr.detector import store, training
+    from ddr.detector import store, team, training
 
-    try:
-        training.train(
-            out,
-            recipe=recipe,
-            data=data or (),
-            styles=style or (),
-            labels=labels,
-            seed=seed,
-            pages=pages,
-            minutes=minutes,
-            from_model=from_model,
-            val=val,
-            scan=scan,
-            device=device,
-            threads=threads,
-            show_progress=True,
-        )
-    except KeyboardInterrupt:
-        print("ddr: stopped; the same command resumes from the last checkpoint", file=sys.stderr)
-        raise typer.Exit(130) from None
+    training.train(
+        out,
+        recipe=recipe,
+        data=data or (),
+        styles=style or (),
+        labels=labels,
+        seed=seed,
+        pages=pages,
+        minutes=minutes,
+        from_model=from_model,
+        val=val,
+        scan=scan,
+        device=device,
+        threads=threads,
+        show_progress=True,
+    )
+    if not team.is_leader():
+        return
     record = store.read_card(out)["training"]
     print(f"Trained on {record['pages_seen']:,} pages in {record['seconds'] / 60:.1f} minutes. The model is in {out}")
     if scores := record["validation"]:

@@ -2,23 +2,19 @@
 
 import itertools
 import math
-import os
 import random
 from collections import Counter
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TypeVar
 
-import cv2
 import numpy as np
-from loky.backend import get_context
-from torch.utils.data import DataLoader, IterableDataset, get_worker_info
+from torch.utils.data import IterableDataset, get_worker_info
 
-from ddr.datasets import stream
-from ddr.datasets.workers import start_worker
+from ddr.datasets.source import Source
 from ddr.detector.augment import Example, augmented
+from ddr.detector.loader import Group
 from ddr.detector.losses import IGNORED
 from ddr.detector.recipe import Recipe
 from ddr.errors import UserError
@@ -26,9 +22,13 @@ from ddr.images import read_image
 from ddr.page import Page
 from ddr.render.raster import darkest_channel
 
+DPI = 100
 SHUFFLED_PAGES = 600
 """A document's pages arrive in a row, so they wait in a pool of this size and leave it at random."""
+SMALLEST_POOL = 150
+"""Workers share out the pool, or a GPU's sixteen would hold 9 GB of pages."""
 
+Item = TypeVar("Item")
 Labelled = tuple[Path, Page]
 """An image file and its labels."""
 
@@ -42,14 +42,6 @@ class Sources:
     scan: float
     seed: int
     stored: list[Labelled]
-
-
-class Group(NamedTuple):
-    """Examples that share a canvas."""
-
-    examples: list[Example]
-    next_document: int
-    """No generated document from this one on has been used by the process that made the group."""
 
 
 def as_example(page: Page, classes: list[str]) -> Example:
@@ -90,17 +82,30 @@ class Rarity:
 
 
 class Feed(IterableDataset[Group | UserError]):
-    def __init__(self, sources: Sources, recipe: Recipe, group_size: int, pages_seen: int, first_document: int) -> None:
+    """`rank` is (i, n) in the ith of n training processes, which all get different pages."""
+
+    def __init__(
+        self,
+        sources: Sources,
+        recipe: Recipe,
+        group_size: int,
+        pages_seen: int,
+        first_document: int,
+        rank: tuple[int, int] = (0, 1),
+    ) -> None:
         self.sources = sources
         self.recipe = recipe
         self.group_size = group_size
         self.pages_seen = pages_seen
         self.next_document = first_document
+        self.rank = rank
 
     def __iter__(self) -> Iterator[Group | UserError]:
-        worker = get_worker_info()
+        worker, (rank, ranks) = get_worker_info(), self.rank
+        # A process's share is split among its workers, so machines may differ in how many they have.
+        shard = (rank + ranks * worker.id, ranks * worker.num_workers) if worker else self.rank
         try:
-            yield from self._groups((worker.id, worker.num_workers) if worker else (0, 1))
+            yield from self._groups(shard)
         except UserError as error:
             yield error  # raised in a worker, it would reach the user wrapped in a traceback
 
@@ -115,60 +120,46 @@ class Feed(IterableDataset[Group | UserError]):
             alike = waiting.setdefault(example.grey.shape, [])
             alike.append(example)
             if len(alike) == self.group_size:
-                yield Group(waiting.pop(example.grey.shape), self.next_document)
+                yield Group.of(waiting.pop(example.grey.shape), self.next_document)
 
     def _generated(self, shard: tuple[int, int], rng: random.Random) -> Iterator[Example]:
-        sources = self.sources
         pool: list[Example] = []
+        size = max(SHUFFLED_PAGES // shard[1], SMALLEST_POOL)
         rarity = Rarity()
-        for page in stream.pages(
-            styles=sources.styles,
-            seed=sources.seed,
-            labels=sources.labels,
-            scan=sources.scan,
-            shard=shard,
-            first_document=self.next_document,
-        ):
-            self.next_document = int(str(page.document).rpartition("-")[2]) + 1
-            example = as_example(page, sources.classes)
-            repeats = int(self.recipe.repeats * rarity.weigh(example) + rng.random())
+        for page in self._pages(shard):
+            example = as_example(page, self.sources.classes)
+            # A pass over a fixed number of pages shows each once.
+            weight = 1 if self.recipe.distinct_pages else self.recipe.repeats * rarity.weigh(example)
+            repeats = int(weight + rng.random())
             pool += [example] * repeats
             # While the pool fills it gives out half of what it takes in, so training starts at once.
-            filling = len(pool) < SHUFFLED_PAGES
+            filling = len(pool) < size
             for _ in range(repeats):
                 if not filling or rng.random() < 0.5:
                     yield pool.pop(rng.randrange(len(pool)))
 
+    def _pages(self, shard: tuple[int, int]) -> Iterator[Page]:
+        sources = self.sources
+        source = Source.load(sources.styles, sources.seed, "train", sources.labels, DPI, sources.scan)
+        for turn, (index, length) in enumerate(self._documents(source), self.next_document):
+            if turn % shard[1] == shard[0]:
+                self.next_document = turn + 1
+                yield from source.render(index, source.sheets(index)[:length])
+
+    def _documents(self, source: Source) -> Iterator[tuple[int, int]]:
+        """Each document's index and length, from the next turn on. A fixed number of pages is shuffled each pass."""
+        if not self.recipe.distinct_pages:
+            return source.plan(None, self.next_document)
+        documents = list(source.plan(self.recipe.distinct_pages))
+        return itertools.islice(_passes(documents, random.Random(self.sources.seed)), self.next_document, None)
+
     def _stored(self, shard: tuple[int, int]) -> Iterator[Example]:
         """Workers take turns through one shuffled order, so that each pass shows every page once."""
-        stored = self.sources.stored
-        rng = random.Random(f"{self.sources.seed}/{self.pages_seen}")
-        passes = itertools.chain.from_iterable(rng.sample(stored, len(stored)) for _ in itertools.count())
+        passes = _passes(self.sources.stored, random.Random(f"{self.sources.seed}/{self.pages_seen}"))
         for path, page in itertools.islice(passes, shard[0], None, shard[1]):
             yield as_example(with_image(path, page), self.sources.classes)
 
 
-def _start_loader(trainer: int, _: int) -> None:
-    """Left to torch, the loader of a killed trainer would wait for ever to hand over its last pages."""
-    start_worker(trainer, cv2.setNumThreads, (1,))
-
-
-def _unchanged(item: object) -> object:
-    return item
-
-
-def groups(feed: Feed, workers: int) -> Generator[Group, None, None]:
-    """The feed's groups, made ahead by `workers` processes, or on demand by this one if that is 0."""
-    loader = DataLoader(
-        feed,
-        batch_size=None,
-        collate_fn=_unchanged,
-        num_workers=workers,
-        worker_init_fn=partial(_start_loader, os.getpid()),
-        multiprocessing_context=get_context("loky") if workers else None,  # needs no `__main__` guard
-        prefetch_factor=8 if workers else None,
-    )
-    for group in loader:
-        if isinstance(group, UserError):
-            raise group
-        yield group
+def _passes(items: list[Item], rng: random.Random) -> Iterator[Item]:
+    while True:
+        yield from rng.sample(items, len(items))

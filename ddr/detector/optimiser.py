@@ -1,7 +1,8 @@
-"""The optimiser and its schedule: Muon for the hidden matrices, AdamW for the rest."""
+"""The optimiser and its schedule: Muon for the compact network's hidden matrices, and AdamW for the rest."""
 
 from concurrent.futures import Executor
 from functools import partial
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -32,17 +33,26 @@ def orthogonalised(matrix: Tensor, dtype: torch.dtype) -> Tensor:
 class Optimiser:
     """torch's own Muon takes no convolution kernels, and cannot step several matrices side by side."""
 
-    def __init__(self, model: nn.Module, weight_decay: float, dtype: torch.dtype) -> None:
+    def __init__(self, model: nn.Module, weight_decay: float, dtype: torch.dtype, *, muon: bool) -> None:
         self.weight_decay = weight_decay
         self.dtype = dtype
         named = dict(model.named_parameters())
-        self.matrices = {name: p for name, p in named.items() if _is_hidden_matrix(name, p)}
+        hidden = {name: p for name, p in named.items() if _is_hidden_matrix(name, p)}
+        self.matrices = hidden if muon else {}
         self.others = {name: p for name, p in named.items() if name not in self.matrices}
         self.momenta = {name: torch.zeros_like(p) for name, p in self.matrices.items()}
-        self.adam = torch.optim.AdamW(self.others.values(), betas=(0.9, 0.99), weight_decay=0, fused=True)
+        groups: list[dict[str, Any]] = [
+            {"params": [p for name, p in self.others.items() if name not in hidden], "weight_decay": 0},
+            {"params": [p for name, p in self.others.items() if name in hidden], "weight_decay": weight_decay},
+        ]
+        self.adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), fused=True)
+        for p in self.others.values():  # made now, so that a checkpoint or another process can be copied into it
+            moments = {key: torch.zeros_like(p) for key in ("exp_avg", "exp_avg_sq")}
+            self.adam.state[p] = moments | {"step": p.new_zeros(())}
 
     def step(self, rate: float, pool: Executor) -> None:
-        self.adam.param_groups[0]["lr"] = rate
+        for group in self.adam.param_groups:
+            group["lr"] = rate
         self.adam.step()
         list(pool.map(partial(self._step_matrix, rate=rate), self.matrices))
 
@@ -60,13 +70,6 @@ class Optimiser:
     def tensors(self) -> dict[str, Tensor]:
         adam = {f"{key}:{name}": value for name, p in self.others.items() for key, value in self.adam.state[p].items()}
         return self.momenta | adam
-
-    def restore(self, tensors: dict[str, Tensor]) -> None:
-        for name, momentum in self.momenta.items():
-            momentum.copy_(tensors[name])
-        for name, p in self.others.items():
-            keys = ("step", "exp_avg", "exp_avg_sq")
-            self.adam.state[p] = {key: tensors[f"{key}:{name}"].to(p.device, copy=True) for key in keys}
 
 
 def _is_hidden_matrix(name: str, weight: Tensor) -> bool:

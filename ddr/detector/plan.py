@@ -10,15 +10,16 @@ from typing import Any
 
 from ddr.datasets import stream
 from ddr.datasets.fields import NOTES
+from ddr.datasets.manifest import versions
 from ddr.datasets.pageset import PageSet
 from ddr.datasets.read import read_set
-from ddr.detector.feed import Labelled, Sources, with_image
-from ddr.detector.recipe import Architecture, Recipe
-from ddr.detector.store import WEIGHTS, is_onnx, locate, read_card
+from ddr.datasets.source import Source
+from ddr.detector.feed import DPI, Labelled, Sources, with_image
+from ddr.detector.recipe import Recipe
+from ddr.detector.store import WEIGHTS, is_onnx, locate, read_card, shape_of
 from ddr.errors import UserError
 from ddr.labels import Scheme, load_scheme
 from ddr.page import ROLES, Page
-from ddr.style.styles import load_style
 
 
 @dataclass(frozen=True)
@@ -44,20 +45,11 @@ class Plan:
     """What the user should know about their data."""
 
 
-def choose_budget(pages: int | None, minutes: float | None, recipe: Recipe) -> Budget:
-    if pages is not None and minutes is not None:
-        raise UserError("--pages and --minutes both set the length of training; give only one")
-    if pages is not None and pages < 1:
-        raise UserError(f"--pages is {pages}; give 1 or more")
-    if minutes is not None and not 0 < minutes < math.inf:
-        raise UserError(f"--minutes is {minutes}; give a number above 0")
-    return Budget(pages, None if pages else minutes or recipe.minutes)
-
-
 def make_plan(
     recipe: Recipe,
-    budget: Budget,
     *,
+    pages: int | None,
+    minutes: float | None,
     data: Sequence[str | Path],
     styles: Sequence[str | Path],
     labels: str | Path | None,
@@ -65,10 +57,10 @@ def make_plan(
     scan: float | None,
     from_model: Path | None,
 ) -> Plan:
+    asked = _asked_budget(pages, minutes)
     scan = recipe.scan if scan is None else scan
-    if not 0 <= scan <= 1:
-        raise UserError(f"--scan is {scan}; give a share from 0 to 1")
-    scheme = load_scheme(labels or "full")
+    source = Source.load(styles, seed, "train", labels or "full", DPI, scan)
+    scheme = source.scheme
     sets = [_read(path, scheme if labels else None) for path in data]
     classes = list(dict.fromkeys(name for pageset in sets for name in pageset.classes)) or scheme.classes
     styles = list(styles) or ([] if sets else ["random"])
@@ -77,9 +69,14 @@ def make_plan(
         raise UserError(f"{', '.join(map(str, data))}: no page has a box; label some pages first")
     generated = [{"seed": seed, "split": "train"}] if styles else []
     generated += [{key: s.info["generated"][key] for key in ("seed", "split")} for s in sets if "generated" in s.info]
+    budget = asked or _recipe_budget(recipe, len(stored), generating=bool(styles))
+    notes = _mixing_notes(classes, scheme) if styles else []
     earlier = None
     if from_model is not None:
+        engine = recipe.engine
         recipe, earlier = _continuing(recipe, from_model)
+        if recipe.engine != engine:
+            notes.append(f"{from_model} keeps its {recipe.engine} engine, and takes that engine's fine-tuning rate.")
         generated += earlier["generated"]
     record = {
         "recipe": recipe.model_dump(),
@@ -88,14 +85,14 @@ def make_plan(
         "scheme": scheme.name if set(classes) == set(scheme.classes) else None,
         "classes": classes,
         "styles": [str(style) for style in styles],
-        "material": [material for style in styles if (material := load_style(style).material())] or None,
+        "material": [material for style in source.styles if (material := style.material())] or None,
+        "generator": _generator(source) if styles else None,
         "scan": scan,
         "data": [_fingerprint(path, pageset) for path, pageset in zip(data, sets, strict=True)],
         "generated": [item for n, item in enumerate(generated) if item not in generated[:n]],
         "from": earlier,
     }
     sources = Sources(classes, list(styles), labels or "full", scan, seed, stored)
-    notes = _mixing_notes(classes, scheme) if styles else []
     notes += [f"{path}: {note}" for path, s in zip(data, sets, strict=True) for note in s.info.get(NOTES, [])]
     return Plan(recipe, sources, budget, json.loads(json.dumps(record)), notes + _partial_notes(data, sets, classes))
 
@@ -114,6 +111,31 @@ def validation_pages(plan: Plan, val: str | Path | None) -> list[Page]:
     seed = 1 + max((item["seed"] for item in plan.record["generated"] if item["split"] == "val"), default=-1)
     styles = sources.styles or ["random"]
     return list(stream.pages(count, styles=styles, seed=seed, split="val", labels=sources.labels))
+
+
+def _asked_budget(pages: int | None, minutes: float | None) -> Budget | None:
+    if pages is not None and minutes is not None:
+        raise UserError("--pages and --minutes both set the length of training; give only one")
+    if pages is not None and pages < 1:
+        raise UserError(f"--pages is {pages}; give 1 or more")
+    if minutes is not None and not 0 < minutes < math.inf:
+        raise UserError(f"--minutes is {minutes}; give a number above 0")
+    return Budget(pages, minutes) if pages or minutes else None
+
+
+def _recipe_budget(recipe: Recipe, stored: int, *, generating: bool) -> Budget:
+    if not recipe.passes:
+        return Budget(recipe.pages, None if recipe.pages else recipe.minutes)
+    generated = recipe.distinct_pages if generating else 0
+    if generated is None:
+        raise UserError("the recipe counts passes, but generated pages never end; give it distinct_pages too")
+    return Budget(math.ceil(recipe.passes * (stored + generated)), None)
+
+
+def _generator(source: Source) -> str:
+    """A digest of all that decides the generated pages, the code and the styles' contents included."""
+    styles = [[variant.record() for variant in style.variants] for style in source.styles]
+    return hashlib.sha256(json.dumps([versions(), styles, source.scheme.to_json()]).encode()).hexdigest()[:16]
 
 
 def _read(path: str | Path, scheme: Scheme | None) -> PageSet:
@@ -144,10 +166,13 @@ def _continuing(recipe: Recipe, model: Path) -> tuple[Recipe, dict[str, Any]]:
     if is_onnx(folder):
         raise UserError(f"{folder} is an exported model, which cannot be trained further; give the model's folder")
     card = read_card(folder)
+    shape = shape_of(card)
+    rates = recipe if shape.engine == recipe.engine else Recipe(engine=shape.engine)
     changes = {
-        "model": Architecture(**card["architecture"]),
+        "engine": shape.engine,
+        "model": shape,
         "weights": str(folder / WEIGHTS),
-        "learning_rate": recipe.fine_tuning_rate,
+        "learning_rate": rates.fine_tuning_rate,
     }
     return recipe.model_copy(update=changes), card["training"]
 

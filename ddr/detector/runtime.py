@@ -10,7 +10,7 @@ from torch import nn
 from torch.nn.utils import fuse_conv_bn_eval
 from torchvision.ops import Conv2dNormActivation
 
-from ddr.detector.rcnn import FasterRCNN
+from ddr.detector.engines import Model
 from ddr.detector.store import Floats, Network
 from ddr.errors import UserError
 
@@ -35,21 +35,21 @@ def has_bfloat16(device: torch.device) -> bool:
     return device.type == "cpu" and bool(torch.cpu._is_avx512_bf16_supported())
 
 
-def placed(model: FasterRCNN, device: torch.device) -> FasterRCNN:
+def placed(model: Model, device: torch.device) -> Model:
     model.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     return model
 
 
-def for_detection(model: FasterRCNN) -> FasterRCNN:
+def for_detection(model: Model) -> Model:
     """A copy with each batch normalisation folded into its convolution."""
     folded = copy.deepcopy(model).eval().requires_grad_(False)
     for block in folded.modules():
-        if isinstance(block, Conv2dNormActivation):
+        if isinstance(block, Conv2dNormActivation) and any(isinstance(part, nn.BatchNorm2d) for part in block):
             block[0], block[1] = fuse_conv_bn_eval(block[0], block[1]), nn.Identity()
     return folded
 
 
-def as_network(model: FasterRCNN, device: torch.device, threads: int | None = None) -> Network:
+def as_network(model: Model, device: torch.device, threads: int | None = None) -> Network:
     if threads:
         torch.set_num_threads(threads)
     folded = placed(for_detection(model), device)

@@ -14,18 +14,20 @@ from numpy.typing import NDArray
 from pydantic import ValidationError
 
 from ddr.detector.preprocess import fit, pasted, resized
-from ddr.detector.recipe import Architecture
+from ddr.detector.recipe import SHAPES, Shape
 from ddr.errors import UserError
 from ddr.files import data_folder
 
 if TYPE_CHECKING:
     from ddr.page import Pixels
 
-FORMAT = 1
+FORMATS = {"compact": 1, "torchvision": 2, "detectron2": 2}
+"""By engine. A reader of format 1 knows only the compact one, and tells its user to update."""
 CARD = "model.json"
 WEIGHTS = "model.safetensors"
 EXPORTED = "model.onnx"
 """Optional in a model folder. On a CPU it runs in place of the weights, which is quicker and needs no torch."""
+_ONNX_METADATA_FIELD = 14
 
 Floats = NDArray[np.float32]
 Runner = Callable[["Pixels"], tuple[Floats, Floats]]
@@ -75,8 +77,12 @@ def read_card(model: Path | None) -> dict[str, Any]:
     """What `model.json` says: classes, architecture, preprocessing and training."""
     path = locate(model)
     if is_onnx(path):
-        return _session_card(_onnx_session(path, None, 1), path)
+        return _parse_card(_onnx_metadata(path).get(CARD.encode(), b""), path)
     return _parse_card((path / CARD).read_bytes(), path / CARD)
+
+
+def shape_of(card: dict[str, Any]) -> Shape:
+    return SHAPES[card.get("engine", "compact")](**card["architecture"])
 
 
 def load_network(model: Path | None = None, device: str | None = None, threads: int | None = None) -> Network:
@@ -104,15 +110,16 @@ def _onnx_network(session: Any, path: Path) -> Network:
         return boxes, scores
 
     card = _session_card(session, path)
-    return Network(card["classes"], Architecture(**card["architecture"]).canvas, run)
+    return Network(card["classes"], shape_of(card).canvas, run)
 
 
 def _parse_card(text: str | bytes, path: Path) -> dict[str, Any]:
     try:
         card: dict[str, Any] = json.loads(text)
-        if card["format"] != FORMAT:
-            raise UserError(f"{path} has model format {card['format']!r}, and this ddr reads {FORMAT}; update ddr")
-        Architecture(**card["architecture"])
+        if card["format"] not in FORMATS.values():
+            newest = max(FORMATS.values())
+            raise UserError(f"{path} has model format {card['format']!r}, and this ddr reads 1 to {newest}; update ddr")
+        shape_of(card)
         if not card["classes"] or not isinstance(card["training"]["generated"], list):
             raise ValueError
     except (ValueError, KeyError, TypeError, ValidationError):
@@ -122,6 +129,21 @@ def _parse_card(text: str | bytes, path: Path) -> dict[str, Any]:
 
 def _session_card(session: Any, path: Path) -> dict[str, Any]:
     return _parse_card(session.get_modelmeta().custom_metadata_map.get(CARD, ""), path)
+
+
+def _onnx_metadata(path: Path) -> dict[bytes, bytes]:
+    """Read as a bare protocol buffer: importing onnx, or starting a session, takes ten times as long."""
+    from google.protobuf import empty_pb2, message, unknown_fields
+
+    def values(encoded: bytes, *numbers: int) -> list[bytes]:
+        fields = unknown_fields.UnknownFieldSet(empty_pb2.Empty.FromString(encoded))
+        return [field.data for field in fields if field.field_number in numbers]
+
+    try:
+        pairs = [values(entry, 1, 2) for entry in values(path.read_bytes(), _ONNX_METADATA_FIELD)]
+    except (message.DecodeError, TypeError):
+        raise UserError(f"{path} is not a readable ONNX model; export it again") from None
+    return {pair[0]: pair[-1] for pair in pairs if pair}
 
 
 def _onnx_session(path: Path, device: str | None, threads: int | None) -> Any:

@@ -1,6 +1,7 @@
 """Reading and writing weights, always as safetensors: nothing here runs a pickle."""
 
 import json
+import re
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -10,12 +11,16 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
+from ddr.detector.engines import Model, build
 from ddr.detector.preprocess import MAX_STRETCH
-from ddr.detector.rcnn import FasterRCNN
-from ddr.detector.recipe import Architecture, is_url
-from ddr.detector.store import CARD, FORMAT, WEIGHTS, is_onnx, read_card
+from ddr.detector.recipe import HUB, Recipe, is_url
+from ddr.detector.resnet import ResNetDetector
+from ddr.detector.store import CARD, FORMATS, WEIGHTS, is_onnx, read_card, shape_of
 from ddr.errors import UserError
 from ddr.files import write_whole
+
+_PER_CLASS = re.compile(r"\.(classes|cls_score)\.")
+"""Tensors with a row for each class, and perhaps a last one for the background."""
 
 
 def write_tensors(path: Path, tensors: dict[str, Tensor], notes: dict[str, Any]) -> None:
@@ -33,12 +38,13 @@ def read_tensors(path: Path, source: str | None = None) -> tuple[dict[str, Tenso
         raise UserError(f"{source or path} is not a readable safetensors file ({error}); replace it") from None
 
 
-def save_model(folder: Path, model: FasterRCNN, training: dict[str, Any]) -> None:
+def save_model(folder: Path, model: Model, training: dict[str, Any]) -> None:
     """Writes a model folder. Matrices are stored as float16, which halves the file."""
     tensors = {name: tensor.half() if tensor.ndim > 1 else tensor for name, tensor in model.state_dict().items()}
     write_tensors(folder / WEIGHTS, tensors, {"classes": model.classes})
     card = {
-        "format": FORMAT,
+        "format": FORMATS[model.shape.engine],
+        "engine": model.shape.engine,
         "classes": model.classes,
         "scheme": training["scheme"],
         "architecture": model.shape.model_dump(),
@@ -53,11 +59,11 @@ def save_model(folder: Path, model: FasterRCNN, training: dict[str, Any]) -> Non
     write_whole(folder / CARD, json.dumps(card, indent=2) + "\n")
 
 
-def load_model(folder: Path) -> FasterRCNN:
+def load_model(folder: Path) -> Model:
     if is_onnx(folder):
         raise UserError(f"{folder} is an exported model, which can only detect; give the model's folder")
     card = read_card(folder)
-    model = FasterRCNN(Architecture(**card["architecture"]), card["classes"])
+    model = build(shape_of(card), card["classes"])
     try:
         model.load_state_dict(read_tensors(folder / WEIGHTS)[0])
     except RuntimeError:
@@ -65,14 +71,29 @@ def load_model(folder: Path) -> FasterRCNN:
     return model
 
 
-def start_from(model: FasterRCNN, source: str) -> None:
+def load_start(model: Model, recipe: Recipe) -> None:
+    """Gives `model` the weights that the recipe starts from, if any."""
+    if recipe.weights:
+        start_from(model, recipe.weights)
+    elif isinstance(model, ResNetDetector) and (source := recipe.backbone_source()):
+        given = _fetch(source)[0]
+        for name, own in model.imagenet_state().items():
+            if name not in given or given[name].shape != own.shape:
+                raise UserError(
+                    f"{source} does not fit a ResNet-{model.shape.depth} at {name}; set backbone_weights to such a "
+                    "network from timm or torchvision, or change model.depth"
+                )
+            own.copy_(given[name])
+
+
+def start_from(model: Model, source: str) -> None:
     """Loads a path or URL into `model`. Classes are matched by name, and a new one keeps its random start."""
     given, notes = _fetch(source)
     known = notes.get("classes", [])
     state = model.state_dict()
     for name, own in state.items():
-        per_class = ".classes." in name
-        expected = (len(known), *own.shape[1:]) if per_class else own.shape
+        per_class = _PER_CLASS.search(name)
+        expected = (len(own) - len(model.classes) + len(known), *own.shape[1:]) if per_class else own.shape
         if per_class and not known:
             continue
         if name not in given or given[name].shape != expected:
@@ -80,6 +101,7 @@ def start_from(model: FasterRCNN, source: str) -> None:
         if not per_class:
             own.copy_(given[name])
             continue
+        own[len(model.classes) :] = given[name][len(known) :]
         for row, label in enumerate(model.classes):
             if label in known:
                 own[row] = given[name][known.index(label)]
@@ -88,6 +110,8 @@ def start_from(model: FasterRCNN, source: str) -> None:
 def _fetch(source: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
     if not is_url(source):
         return read_tensors(Path(source))
+    if source.startswith(HUB):
+        return read_tensors(_from_hub(source), source)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / WEIGHTS
         try:
@@ -96,3 +120,17 @@ def _fetch(source: str) -> tuple[dict[str, Tensor], dict[str, Any]]:
             raise UserError(f"{source} could not be downloaded ({error}); check it, or name a local file") from None
         tensors, notes = read_tensors(path, source)
         return {name: tensor.clone() for name, tensor in tensors.items()}, notes
+
+
+def _from_hub(source: str) -> Path:
+    """The repository's weights, in the hub's own cache."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        return Path(hf_hub_download(source.removeprefix(HUB), WEIGHTS))
+    except Exception as error:  # the hub's errors and its HTTP client's share no narrower base
+        cause = str(error).strip().partition("\n")[0]
+        raise UserError(
+            f"{source} could not be downloaded ({cause}); check it, or fetch its {WEIGHTS} elsewhere and name that "
+            "file in the recipe"
+        ) from None

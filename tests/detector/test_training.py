@@ -1,5 +1,3 @@
-import json
-import random
 import shutil
 import subprocess
 import sys
@@ -25,56 +23,11 @@ from ddr.detector.weights import read_tensors
 from ddr.errors import UserError
 from ddr.files import locked
 from ddr.page import ROLES
-
-TINY = "[model]\ncanvas = [256, 256]\nwidths = [16, 32, 32, 32]\ndepths = [0, 1, 1]\nhead_width = 48\nedge_width = 32"
-
-
-def write_recipe(folder, **settings):
-    settings = {"batch": 2, "validation_pages": 0, "learning_rate": 0.005} | settings
-    path = folder / "tiny.toml"
-    path.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()) + TINY)
-    return path
-
-
-def write_set(folder, count, seed, classes=("figure", "table"), info=None):
-    """Pages of grey blocks (the first class) and striped ones (the second). Every tenth page is blank."""
-    rng = random.Random(seed)
-    (folder / "images").mkdir(parents=True)
-    images, annotations = [], []
-    for n in range(1, count + 1):
-        grey = np.full((256, 240), 255, np.uint8)
-        for top in (10, 90, 170) if n % 10 else ():
-            x, y, kind = rng.randint(10, 90), top + rng.randint(0, 10), rng.randrange(2)
-            width, height = rng.randint(60, 140), 6 * rng.randint(5, 9) + 1
-            grey[y : y + height : 6 if kind else 1, x : x + width] = 0 if kind else 110
-            box = {"bbox": [x, y, width, height], "category_id": kind + 1}
-            annotations.append({"id": len(annotations) + 1, "image_id": n, **box})
-        Image.fromarray(grey).save(folder / "images" / f"{n}.png")
-        images.append({"id": n, "file_name": f"{n}.png", "width": 240, "height": 256})
-    categories = [{"id": n, "name": name} for n, name in enumerate(classes, 1)]
-    coco = {"info": info or {}, "images": images, "annotations": annotations, "categories": categories}
-    (folder / "annotations.json").write_text(json.dumps(coco))
-    return folder
+from toys import write_recipe, write_set
 
 
 def weights_of(model):
     return read_tensors(model / WEIGHTS)[0]
-
-
-@pytest.fixture(scope="module")
-def blocks(tmp_path_factory):
-    return write_set(tmp_path_factory.mktemp("set"), 60, 0, info={"generated": {"seed": 7, "split": "test"}})
-
-
-@pytest.fixture
-def brief(tmp_path, blocks):
-    """Trains for a few steps."""
-
-    def run(name="model", settings=None, **arguments):
-        usual = {"recipe": write_recipe(tmp_path, **settings or {}), "data": [blocks], "pages": 4, "threads": 1}
-        return train(tmp_path / name, device="cpu", **usual | arguments)
-
-    return run
 
 
 @pytest.fixture(scope="module")
@@ -196,7 +149,7 @@ def test_a_loss_that_is_not_finite_stops_the_run(brief, tmp_path):
     [
         ({"minutes": 1}, "only one"),
         ({"pages": 0}, "--pages"),
-        ({"scan": 2}, "--scan"),
+        ({"scan": 2}, "scan is the share"),
         ({"threads": 0}, "--threads"),
         ({"recipe": "quik"}, "did you mean 'quick'"),
         ({"from_model": "nowhere"}, "nowhere does not exist"),
