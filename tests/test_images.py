@@ -60,3 +60,13 @@ def test_bad_files_are_named(tmp_path):
     for name in ("cut.bmp", "text.png", "missing.png"):
         with pytest.raises(UserError, match=name):
             read_image(tmp_path / name)
+
+
+@pytest.mark.parametrize("pillows_limit", [Image.MAX_IMAGE_PIXELS, None])
+def test_too_many_pixels_are_refused_from_the_header(tmp_path, monkeypatch, recwarn, pillows_limit):
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", pillows_limit)
+    (tmp_path / "a.pgm").write_bytes(b"P5 13000 13000 255 ")
+    assert image_size(tmp_path / "a.pgm") == (13000, 13000) and not recwarn
+    (tmp_path / "a.pgm").write_bytes(b"P5 14000 13000 255 ")
+    with pytest.raises(UserError, match=r"a\.pgm has too many pixels, over 178 million"):
+        read_image(tmp_path / "a.pgm")

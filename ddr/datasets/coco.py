@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 import tempfile
 from collections import Counter
@@ -122,6 +123,7 @@ def parse_coco(data: Any, path: Path) -> PageSet:
             raise UserError(f"{path}: annotation {number} {error}; mend or remove it") from None
     info = dict(data["info"]) if isinstance(data.get("info"), dict) else {}
     check_depth([info], path)  # the one part that is kept as it is, and written again
+    info = json.loads(json.dumps(info), parse_constant=lambda _: None)  # NaN is not JSON
     info.pop(NOTES, None)
     if notes := _id_notes(annotations):
         info[NOTES] = notes
@@ -161,7 +163,12 @@ def _class_name(entry: dict[str, Any], path: Path) -> str:
     name = entry.get("name")
     if not isinstance(name, str | int) or not str(name).strip():
         raise UserError(f"{path}: category {entry['id']!r} has no name; give it one")
-    return str(name)
+    return _encodable(name)
+
+
+def _encodable(name: object) -> str:
+    """Spells out what UTF-8 cannot hold, such as the odd bytes of a file name in another encoding."""
+    return str(name).encode(errors="backslashreplace").decode()
 
 
 def _page(entry: dict[str, Any], path: Path) -> Page:
@@ -176,8 +183,8 @@ def _page(entry: dict[str, Any], path: Path) -> Page:
         relative_name(name),
         width,
         height,
-        document=None if document is None else str(document),
-        number=int(_key(number)) if _key(number).isdecimal() else None,
+        document=None if document is None else _encodable(document),
+        number=int(_key(number)) if re.fullmatch(r"\d{1,9}", _key(number)) else None,
         kind=kind if isinstance(kind, str) else None,
     )
 

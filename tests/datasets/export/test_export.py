@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 
 import numpy as np
@@ -125,3 +126,41 @@ def test_a_folder_in_use_is_refused_and_what_a_kill_left_is_cleared(export, tmp_
     with pytest.raises(ddr.UserError, match="holds something"):
         export("yolo")
     assert contents(tmp_path / "out") == before
+
+
+@pytest.mark.parametrize("to", FORMATS)
+def test_no_name_in_a_label_file_leads_outside(export, generated, tmp_path, to):
+    source = shutil.copytree(generated, tmp_path / "a/b/set", ignore=shutil.ignore_patterns("pdf"))
+    data = json.loads((source / "annotations.json").read_text())
+    data["images"] = data["images"][:4]
+    data["annotations"] = [box for box in data["annotations"] if box["image_id"] <= 4]
+    for image, start in zip(data["images"], ["../../", "/", "..\\..\\", f"{tmp_path}/"], strict=True):
+        image.update(file_name=start + image["file_name"], document=f"../../{image['document']}")
+    for category in data["categories"]:
+        category["name"] = f"../../{category['name']}"
+    data["info"]["split"] = "../../train"
+    (source / "annotations.json").write_text(json.dumps(data))
+    before = contents(tmp_path)
+    export(to, source, "a/b/out")
+    assert {path: data for path, data in contents(tmp_path).items() if not path.startswith("a/b/out/")} == before
+
+
+def test_the_pages_of_a_labelled_pdf_stay_inside_the_cache(export, generated, tmp_path, monkeypatch):
+    monkeypatch.setenv("DDR_CACHE", str(tmp_path / "cache"))
+    source = foreign(tmp_path / "set", ["a.png"])
+    shutil.copy(min((generated / "pdf").iterdir()), source / "images/a.pdf")
+    labels = source / "annotations.json"
+    labels.write_text(labels.read_text().replace('"a.png"', '"../../../a.pdf", "page": 1, "document": "../../../b"'))
+    before = contents(tmp_path)
+    export("coco", source)
+    (cached,) = (path for path in contents(tmp_path).keys() - before.keys() if not path.startswith("out/"))
+    assert re.fullmatch(r"cache/pages/\w+/a_p01.png", cached)
+
+
+@pytest.mark.parametrize("to", ["coco", "imagefolder"])
+def test_values_that_json_cannot_hold_do_not_stop_an_export(export, tmp_path, to):
+    labels = foreign(tmp_path / "set", ["a.png"], "caf\udce9") / "annotations.json"
+    data = json.loads(labels.read_text()) | {"info": {"year": float("nan")}}
+    data["images"][0] |= {"document": "caf\udce9", "page": 10**30}
+    labels.write_text(json.dumps(data))
+    assert json.loads((export(to, labels) / "manifest.json").read_text())["classes"] == ["caf\\udce9"]
