@@ -151,13 +151,13 @@ def beside(path: Path, ending: str) -> Path:
 
 
 @contextmanager
-def holding(lock_file: Path, place: Path, what: str = "folder") -> Iterator[None]:
-    """Holds `lock_file` on behalf of `place`, which messages name."""
+def holding(lock_file: Path, place: Path, what: str = "folder", *, wait: bool = False) -> Iterator[None]:
+    """Holds `lock_file` on behalf of `place`, which messages name. A second command is refused, or can `wait`."""
     import filelock
 
     try:
         lock_file.parent.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(lock_file).acquire(blocking=False)
+        lock = filelock.FileLock(lock_file).acquire(blocking=wait)
     except filelock.Timeout:
         raise UserError(f"another command is writing to {place}; wait for it, or choose another {what}") from None
     except (FileExistsError, NotADirectoryError):

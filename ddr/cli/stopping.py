@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from ddr.files import remove_unfinished
 
@@ -34,13 +34,17 @@ def stoppable() -> Iterator[None]:
             sys.__unraisablehook__(lost)
 
     sys.unraisablehook = repeat_if_lost
-    for number in (signal.SIGINT, signal.SIGTERM):
-        if signal.getsignal(number) != signal.SIG_IGN:  # as a shell sets it for a background job
-            signal.signal(number, stop)
+    # A shell has its background jobs ignore Ctrl-C.
+    numbers = [number for number in (signal.SIGINT, signal.SIGTERM) if signal.getsignal(number) != signal.SIG_IGN]
+    for number in numbers:
+        signal.signal(number, stop)
     try:
         yield
     finally:
         if heard:  # whatever was raised, as libraries turn an interruption into errors of their own
             remove_unfinished()
-            print("ddr: stopped; run the same command again to finish", file=sys.stderr)
+            with suppress(OSError):  # Ctrl-C also ends whatever was reading this
+                print("ddr: stopped; run the same command again to finish", file=sys.stderr)
             sys.exit(128 + heard[0][0])
+        for number in numbers:  # there is nothing left to unwind
+            signal.signal(number, signal.SIG_DFL)
