@@ -78,9 +78,9 @@ class Composer:
         form = {"author-year": "", "superscript": "{}."}.get(citations, rng.choice(("[{}]", "[{}]", "{}.")))
         while True:
             number = self.numbering.step("reference")
-            label = (
-                f"[{words.term(rng)[:3].title()}{rng.randint(10, 99)}]" if citations == "alpha" else form.format(number)
-            )
+            key = words.term(rng)[: rng.choice((2, 3, 3, 4))]
+            key = key.upper() if rng.random() < 0.4 else key.title()
+            label = f"[{key}{rng.randint(10, 99)}]" if citations == "alpha" else form.format(number)
             yield [*opening, Reference(label, writer.reference())]
             opening = []
 
@@ -190,7 +190,7 @@ class Composer:
         rng = self._rng
         form = rng.choice(
             (self._bullet if depth == 1 else "–",) * 6
-            + ("{n}.", "{n}.", "{n}.", "({n})", "{n})", "({a})", "({r})", "R{n}")
+            + ("{n}.", "{n}.", "{n}.", "({n})", "{n})", "({a})", "({r})", "({r})", "R{n}")
         )
         typical, led = rng.choice((2, 5, 10, 15, 20, 30, 45)), rng.random() < 0.25
         formal, coded = rng.random() < self._look.body.maths / 3, not led and rng.random() < 0.08

@@ -105,6 +105,7 @@ class CodeWriter:
         self._keywords = frozenset(self.language.keywords.split())
         self._indent = " " * rng.choice((2, 2, 3, 4, 4))
         self._stanza = rng.choice((2, 3, 6, 6))
+        self._repetitive = rng.random() < 0.15
         self._camel_case = rng.random() < 0.4
         self._comment_share = rng.choice((0, 0.08, 0.2)) if self.language.comment else 0
         terms = [words.term(rng) for _ in range(12)]
@@ -160,6 +161,10 @@ class CodeWriter:
                 lines += self._block(self.language.blocks, self.rng.randint(3, min(left, 10)), depth)
             elif roll < self._comment_share and left > 1:
                 lines += self._indented(self.language.comment + self._fields["$s"](), depth)
+            elif self._repetitive:  # lines of one shape fall into columns, like a table's
+                pattern = words.pick(self.rng, self.language.statements.split(" ¦ "))
+                for _ in range(self.rng.randint(1, max(left // (pattern.count("↵") + 1), 1))):
+                    lines += self._indented(self._filled(pattern), depth)
             else:
                 lines += self._indented(self._filled(self.language.statements), depth)
         return lines

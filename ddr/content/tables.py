@@ -13,6 +13,7 @@ from ddr.content.text import Span
 from ddr.content.words import label
 
 _GAP = 2
+_LONG_TABLE = 22
 _ALIGNMENTS: tuple[Alignment, ...] = ("center", "center", "center", "right", "right", "left")
 
 
@@ -154,7 +155,12 @@ def _accounts(rng: Random, notation: Notation, characters: int) -> _Plan:
     title = rng.choice(("", "", "(in thousands)", "Millions of dollars", "Year ended December 31"))
     stub = stub._replace(heading=title, dress="plain")
     most = rng.choice((3, 4, 4, 6, 11))
-    return _Plan([stub], lambda: make.money_column(rng, str(next(years)), digits, places), most, 0, 0.25, 0.7, 0.9)
+
+    def more() -> Column:
+        return make.money_column(rng, str(next(years)), digits, places)
+
+    # The right half of a table that spans two pages has no row names.
+    return _Plan([more() if rng.random() < 0.07 else stub], more, most, 0, 0.25, 0.7, 0.9)
 
 
 def _formulas(rng: Random, notation: Notation, characters: int) -> _Plan:
@@ -165,13 +171,13 @@ def _formulas(rng: Random, notation: Notation, characters: int) -> _Plan:
 def _log(rng: Random, notation: Notation, characters: int) -> _Plan:
     """Long entries, with a few figures beside each."""
     figures, lines = rng.randint(1, 3), rng.choice((1.5, 3, 6, 12))
-    stubs = [make.serial_column(rng)] * (rng.random() < 0.4)
+    stubs = rng.choice(([], [], [make.serial_column(rng)], [Column("", lambda: "•", 1)]))
     stubs.append(make.prose_column(rng, max(8, int((characters - 12 * figures) * rng.uniform(0.6, 0.95))), lines))
 
     def more() -> Column:
-        return make.number_column(rng, label(rng), "right") if rng.random() < 0.8 else make.word_column(rng, "left")
+        return make.number_column(rng, label(rng), "right") if rng.random() < 0.7 else make.word_column(rng, "left")
 
-    return _Plan(stubs, more, len(stubs) + figures, 0, 0.1, 0.4, 0.1, headless=0.15)
+    return _Plan(stubs, more, len(stubs) + figures, 0, 0.1, 0.4, 0.1, headless=0.2)
 
 
 def _directory(rng: Random, notation: Notation, characters: int) -> _Plan:
@@ -209,7 +215,7 @@ def compose_table(rng: Random, notation: Notation, kind: str, characters: int, l
         plan = plan._replace(more=lambda: terse()._replace(heading=make.wordy_heading(rng)))
     columns = _columns(plan, characters, heading_lines, rotated)
     rows = []
-    if rotated or rng.random() >= plan.headless:
+    if rotated or parts > 1 or rng.random() >= plan.headless:
         if lines >= 4 and rng.random() < plan.spanners:
             rows += _spanner_rows(rng, len(plan.stubs), len(columns), two_levels=lines > 9 and rng.random() < 0.2)
         rows.append(Row("head", [column.heading for column in columns]))
@@ -256,7 +262,7 @@ def _spanner_rows(rng: Random, start: int, stop: int, *, two_levels: bool) -> li
 
 def _body(rng: Random, plan: _Plan, columns: list[Column], lines: int, row_spans: bool, kind: str) -> Iterator[Row]:
     """Endless groups of rows."""
-    sections = lines > 6 and not row_spans and rng.random() < plan.sections
+    sections = lines > 6 and not row_spans and rng.random() < max(plan.sections, 0.4 * (lines > _LONG_TABLE))
     totals, indented = rng.random() < plan.totals, sections and rng.random() < 0.7
     ragged = len(columns) > 2 and not row_spans and lines > 5 and rng.random() < 0.1
     grouped = sections or row_spans or ragged or rng.random() < (0.8 if kind == "accounts" else 0.35)
@@ -268,7 +274,7 @@ def _body(rng: Random, plan: _Plan, columns: list[Column], lines: int, row_spans
     while True:
         if sections:
             yield Row("section", spanners=[Spanner(0, len(columns), label(rng))], opens_group=True)
-        size = rng.randint(2, rng.choice((4, 8, 13))) if grouped else 10**6
+        size = rng.randint(2, rng.choice((4, 8, 13, max(lines // 2, 4)))) if grouped else 10**6
         # In a ragged table each column is a list of its own, and some end before the group does.
         lengths = [rng.choice((1, rng.randint(1, 8), size)) if ragged else size for _ in draws]
         lengths[rng.randrange(len(lengths))] = size

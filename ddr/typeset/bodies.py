@@ -82,12 +82,12 @@ class Bodies:
     def table(self, width: float, height: float, dress: str | None = None) -> Drawing:
         return self._tables(width, height, 1, self._dressed(dress))[0]
 
-    def tables(self, width: float, height: float, count: int, *, closed: bool) -> list[Drawing]:
-        """Tables of one dress. If `closed`, rules mark where each starts and ends, so they can stand close."""
-        dress = self._dressed()
-        if closed and not (dress.top and dress.bottom):
+    def tables(self, width: float, height: float, count: int, *, spaced: bool) -> list[Drawing]:
+        """Tables of one dress. Rules close each, or if they are `spaced` a repeated head may be all that parts them."""
+        dress, alike = self._dressed(), self._job.chance(0.6)
+        if not (dress.top and dress.bottom) and not (spaced and alike and dress.under_head):
             dress = self._dressed("grid")
-        if self._job.chance(0.6):
+        if alike:
             return self._tables(width, height, count, dress)
         heights = [height * self._job.rng.uniform(0.75, 1) for _ in range(count)]
         return [self._tables(width, each, 1, replace(dress))[0] for each in heights]
@@ -148,7 +148,7 @@ class Bodies:
         gap = rng.uniform(2, 8) if label.marks else 0
         height -= label.height + gap
         draw = rng.random() if wordy and width >= NARROWEST_TEXT_BODY and height >= SMALLEST_BODY else 1
-        if draw < 0.015:
+        if draw < 0.025:
             part = self.table(width, height * rng.uniform(0.7, 1))
         elif draw < 0.07:
             part = self.listing(width, height)

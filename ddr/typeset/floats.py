@@ -39,7 +39,7 @@ class FloatMaker:
     def bare(self, role: str, width: float) -> Stack:
         job, stack = self._job, Stack(width)
         if role == "table":
-            return self.unnumbered_table(width, job.text_block(1).height * job.rng.choice((0.1, 0.25, 0.6)))
+            return self.unnumbered_table(width, job.text_block(1).height * job.rng.choice((0.05, 0.1, 0.25, 0.6)))
         indent = job.rng.choice((0, job.em))
         height = min(18 + job.rng.expovariate(1 / 45), job.page_height / 4)
         stack.drawing(role, self._bodies.listing(width - indent, height), indent)
@@ -109,7 +109,7 @@ class FloatMaker:
 
     def _pair(self, role: str, width: float, room: float) -> Stack | None:
         rng = self._job.rng
-        gutter = rng.choice((6.5, rng.uniform(7, 26), rng.uniform(7, 26)))
+        gutter = rng.choice((6.5, 6.5, rng.uniform(7, 26), rng.uniform(7, 26)))
         first_width = (width - gutter) * rng.choice((0.5, 0.5, rng.uniform(0.38, 0.62)))
         first = self.single(role, first_width, room)
         if first is None:

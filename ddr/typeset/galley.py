@@ -58,8 +58,9 @@ class Galley:
         self._note_form = job.rng.choices(("raised", "hanging", "plain"), (8, 1, 1))[0]
         self._indents_run_ins = job.look.body.indent > 0 and job.chance(0.3)
         self._compact_lists = job.chance(0.25)
-        self._items_hang = job.chance(0.9)
+        self._items_hang = job.chance(0.85)
         self._list_margin = job.rng.choice((0, 0, 0.4, 0.8)) * job.em
+        self._label_gap = job.rng.choice((0.5, 0.5, 0.5, 1, 1.8))
         self._previous: Block | None = None
         self._quotation_style = job.rng.choice((job.type.body, job.type.body._replace(italic=True), job.type.reference))
 
@@ -217,9 +218,11 @@ class Galley:
         breaker = partial(break_lines, reference.text, style, job.column_width, job.align, hyphenate=True)
         if label:
             width = style.face.width(label, style.size)
-            end = max(width, style.face.width("[00]" if label[0] == "[" else "00.", style.size))
-            hang = end + 0.5 * style.size
-            lines = with_marker(breaker(indent=hang, hang=hang), label, end - width, style)
+            lettered = job.look.body.citations == "alpha"
+            widest = "[MMMM00]" if lettered else "[00]" if label[0] == "[" else "00."
+            end = max(width, style.face.width(widest, style.size))
+            hang = end + self._label_gap * style.size
+            lines = with_marker(breaker(indent=hang, hang=hang), label, 0 if lettered else end - width, style)
         else:
             lines = breaker(hang=look.hang * job.em)
         # With neither a number nor a hanging indent, only space tells entries apart.

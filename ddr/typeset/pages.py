@@ -61,7 +61,7 @@ class _Document:
         contents = int(look.opening != "none") if look.contents and look.pages >= _FEWEST_PAGES_WITH_CONTENTS else None
         if not self._chapter_due or look.opening == "paper":
             self._passages = job.composer.body(
-                None if look.opening == "none" else job.composer.heading(1, "Introduction")
+                None if look.opening == "none" or job.chance(0.08) else job.composer.heading(1, "Introduction")
             )
         sheets = []
         for self._index in range(look.pages):

@@ -34,6 +34,8 @@ class TableDress:
     rule_pad: float = 0.0
     """Extra room on both sides of a rule that is not under every row."""
     group_gap: float = 0.0
+    ruled_gap: float = 0.0
+    """The same where a rule parts the groups."""
     head_pad: float = 0.0
     """Extra room above and below the head's text."""
     section_gap: float = 0.0
@@ -72,7 +74,7 @@ class TableDress:
 
     def tighten(self) -> None:
         self.row_pad, self.rule_pad = min(self.row_pad, 0.1), min(self.rule_pad, 0.1)
-        self.head_pad = self.section_gap = self.entry_gap = 0
+        self.head_pad = self.section_gap = self.entry_gap = self.ruled_gap = 0
 
 
 def darkest(color: Color) -> int:
@@ -112,6 +114,8 @@ def _grid(rng: Random, dress: TableDress, color: Color) -> None:
     dress.top = dress.bottom = dress.sides = frame
     dress.under_spanners = dress.between_groups = dress.after_stub = dress.between_columns = thin
     dress.between_rows, dress.under_head = _maybe(rng, 0.88, thin), rng.choice((thin, thin, frame))
+    if rng.random() < 0.15:
+        dress.edge_pad, dress.gap, dress.row_pad = 0.2, 0.7, 0
     if rng.random() < 0.25:
         dress.head_fill = _pale(rng, color)
     if rng.random() < 0.05:
@@ -204,23 +208,24 @@ def _financial(rng: Random, dress: TableDress, color: Color) -> None:
     if rng.random() < 0.15:
         dress.head_fill, dress.head_color = BLACK, WHITE
     dress.leaders, dress.edge_pad, dress.rule_pad = rng.choice(("", "", ".", " .")), 0, 0.12
-    dress.group_gap, dress.centred_sections, dress.centred_head = rng.uniform(0.2, 2.2), False, False
+    dress.group_gap, dress.centred_sections, dress.centred_head = rng.uniform(0.2, 3), False, False
+    dress.ruled_gap = rng.choice((0, 0.5, 1.2))
 
 
 def _typewriter(rng: Random, dress: TableDress, color: Color) -> None:
     rule = Rule(0.6, dash=rng.choice((0, 0, 2.5, 3.5)))
-    dress.centred_sections, dress.section_gap = rng.random() < 0.5, rng.choice((0, 1.1))
+    dress.centred_sections, dress.section_gap = rng.random() < 0.6, rng.choice((0, 1.1, 1.1, 2.2))
     dress.head_pad, dress.entry_gap = rng.choice((0, 0, 0.5, 1.1)), rng.choice((0, 1.1, 1.1))
     dress.head_dress = dress.section_dress = dress.total_dress = "plain"
     dress.row_pad, dress.group_gap = rng.choice((0, 0, 0.25, 0.55, 0.7)), rng.choice((1.1, 1.1, 2.3, 3.4))
     dress.under_spanners, dress.rule_pad, dress.edge_pad = rule, rng.uniform(0.15, 0.55), rng.choice((0, 0.6))
     dress.leaders = rng.choice(("", "", "", ".", "-"))
-    dress.between_groups = _maybe(rng, 0.15, rule)
-    if rng.random() < 0.4:
+    dress.between_groups, dress.ruled_gap = _maybe(rng, 0.2, rule), rng.choice((0, 1.1))
+    if rng.random() < 0.3:
         dress.under_headings = rule
         return
     dress.under_head = rule
-    dress.top, dress.bottom = _maybe(rng, 0.75, rule._replace(double=rng.random() < 0.3)), _maybe(rng, 0.45, rule)
+    dress.top, dress.bottom = _maybe(rng, 0.8, rule._replace(double=rng.random() < 0.3)), _maybe(rng, 0.45, rule)
     if rng.random() < 0.25:
         dress.after_stub = dress.between_columns = rule
 

@@ -142,7 +142,7 @@ def set_rows(table: Table, style: TextStyle, dress: TableDress, max_height: floa
         pad = (dress.row_pad + (dress.head_pad if row.kind == "head" else 0)) * em
         rule, above = _rule_above(row, previous, dress), pad
         if previous and (previous.kind in ("head", "spanners") or (rule and rule != dress.between_rows)):
-            y, above = y + rule_pad, pad + rule_pad
+            y, above = y + rule_pad, pad + rule_pad + dress.ruled_gap * em * row.opens_group
             rows[-1] = rows[-1]._replace(bottom=y)
         elif rule and not previous:
             above += rule_pad

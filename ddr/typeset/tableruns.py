@@ -44,7 +44,7 @@ class TableRuns:
             return None
         height = min(room / count - between, rng.choice((45, 70, 110, 300)))
         stack = Stack(width, room)
-        for number, drawing in enumerate(self._bodies.tables(width, height, count, closed=gap < 1.2 * job.em), 1):
+        for number, drawing in enumerate(self._bodies.tables(width, height, count, spaced=gap > 1.2 * job.em), 1):
             title = {"letters": f"({letter(number).lower()}) {self.title()}", "titles": self.title()}.get(naming)
             stack.add(self.titled(drawing, width, title, above or naming == "titles"), gap=gap)
         return stack
