@@ -42,6 +42,12 @@ class Evaluation:
     """The threshold at which the detections were made, if it is known."""
     snapped: bool
     warnings: list[str]
+    unmapped: tuple[PageSet, PageSet]
+    """The labels and the detections, each in its own classes."""
+
+    def in_scheme(self, labels: str | Path, iou: float = 0.8, resamples: int = 500) -> Scores:
+        """The same detections, scored with both sides in another scheme."""
+        return _scores(line_up(*self.unmapped, None, load_scheme(labels)), iou, resamples)
 
     @property
     def cut_short(self) -> bool:
@@ -115,11 +121,15 @@ def evaluate(
         pairs = [snapped(*page) for page in zip(truth.pages, found.pages, files, strict=True)]
         truth.pages, found.pages = (list(side) for side in zip(*pairs, strict=True))
     lineup = line_up(truth, found, chosen_map, scheme)
-    sides = lineup.truth, lineup.found
-    scores = score_with_intervals(*sides, list(lineup.mapping), iou, resamples=resamples, rng=random.Random(0))
-    matrix = confusion(*sides, list(scores.classes), iou)
-    names = [str(path) for path in paths]
-    return Evaluation(names, source, scores, matrix, lineup, files, _threshold(found), snap, lineup.warnings + warnings)
+    scores = _scores(lineup, iou, resamples)
+    matrix = confusion(lineup.truth, lineup.found, list(scores.classes), iou)
+    names, warnings = [str(path) for path in paths], lineup.warnings + warnings
+    return Evaluation(names, source, scores, matrix, lineup, files, _threshold(found), snap, warnings, (truth, found))
+
+
+def _scores(lineup: Lineup, iou: float, resamples: int) -> Scores:
+    classes = list(lineup.mapping)
+    return score_with_intervals(lineup.truth, lineup.found, classes, iou, resamples=resamples, rng=random.Random(0))
 
 
 def own_map_file(path: Path) -> Path:

@@ -25,8 +25,8 @@ def measured(bench: Bench, kind: str, model: Path, sets: list[Path]) -> tuple[li
     plain = evaluate(sets, model=model, iou=IOU, threads=bench.threads, device=bench.device)
     if kind == "floats":
         return _floats(plain.scores), plain.warnings
-    merged = evaluate(sets, model=model, labels="ddr", iou=IOU, threads=bench.threads, device=bench.device)
-    return _nine(plain.scores, "by paragraph", "full") + _nine(merged.scores, "by column run", "ddr"), plain.warnings
+    merged = plain.in_scheme("ddr", IOU)
+    return _nine(plain.scores, "by paragraph", "full") + _nine(merged, "by column run", "ddr"), plain.warnings
 
 
 def _floats(scores: Scores) -> list[Figure]:
