@@ -3,6 +3,7 @@ from collections import Counter
 
 import pytest
 
+import ddr
 from ddr.datasets.source import Source
 from ddr.page import ROLES
 from ddr.style.styles import style_names
@@ -100,3 +101,33 @@ def test_extreme_styles_finish_and_stay_on_the_paper(tmp_path, style):
             x0, y0, x1, y1 = region.bounds
             assert 0 < x0 < x1 < sheet.width
             assert 0 < y0 < y1 < sheet.height
+
+
+def test_tables_in_a_series_have_a_box_each_and_one_takes_the_captions_name(tmp_path):
+    text = "floats = { tables = 1, figures = 0, algorithms = 0, table_series = 1, pairs = 0, side_captions = 0 }"
+    sheets = styled(tmp_path, text + "\ncontent = { bare_tables = 0 }", 4)
+    tables = [region for sheet in sheets for region in sheet.regions if region.role == "table"]
+    named = [table.unit for table in tables if table.unit.name]
+    assert len(tables) > 2 * len(named) > 0
+    assert len(set(named)) == len(named)
+    assert {unit.name for unit in named} == {
+        region.unit.name for sheet in sheets for region in sheet.regions if region.role == "caption"
+    } - {""}
+
+
+NO_FLOATS = "floats = { tables = 0, figures = 0, algorithms = 0 }\ndocument = { opening = 'none', references = 0 }\n"
+
+
+def test_an_emblem_is_ink_in_the_top_margin_with_no_box(tmp_path):
+    running = "page.margin_top = 90\nrunning = { emblem = true, header = 'none' }"
+    (tmp_path / "mine.toml").write_text(NO_FLOATS + running)
+    for page in ddr.pages(4, styles=tmp_path / "mine.toml", dpi=72):
+        assert page.image[:85].min() < 200
+        assert min(region.box.y0 for region in page.regions) > 85
+
+
+def test_a_boxed_quotation_keeps_its_roles_and_the_box_is_decoration(tmp_path):
+    content = "content = {{ quotations = 1, equations = 0, lists = 0, footnotes = 0, boxed = {} }}"
+    plain, boxed = (styled(tmp_path, NO_FLOATS + content.format(share), 3) for share in (0, 1))
+    assert not {"figure", "table", "algorithm"} & set(roles(boxed))
+    assert sum(len(s.decoration) for s in boxed) > sum(len(s.decoration) for s in plain) + len(plain)

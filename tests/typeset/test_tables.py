@@ -77,3 +77,16 @@ def test_colour_comes_from_the_accent_alone():
 
     assert not any(is_coloured(seed, None) for seed in range(5))
     assert sum(is_coloured(seed, 0xD9701A) for seed in range(10)) >= 8
+
+
+def test_the_parts_of_a_series_repeat_the_head_and_not_the_rows():
+    shared_heads = 0
+    for seed in range(30):
+        rng = Random(seed)
+        parts = draw_tables(
+            rng, Notation(rng), TextStyle("times", 9, 11), 300, 80, sample_dress(rng, "grid", None), 3, True
+        )
+        rows = [part.text.split("\n") for part in parts]
+        assert len({part.text for part in parts}) == len(parts)
+        shared_heads += len(parts) == 3 and len({lines[0] for lines in rows}) == 1
+    assert shared_heads > 12
