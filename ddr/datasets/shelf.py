@@ -17,7 +17,7 @@ from ddr.page import Page
 
 _HEAD = re.compile(rb'(\{"info":.*,\n"categories":.*),\n"images":\[\n')
 _IMAGE = re.compile(
-    rb'\{"id":(\d+),"file_name":"(\w+--?\d+-\d+)_p(\d\d|[1-9]\d\d)\.(?:jpg|png)","width":\d+,"height":\d+,'
+    rb'\{"id":(\d+),"file_name":"(\w+--?\d+-\d+)_p(\d\d|[1-9]\d\d)(\.jpg|\.png)","width":\d+,"height":\d+,'
     rb'"document":"\2",'
 )
 _ANNOTATION = re.compile(rb'\{"id":\d+,"image_id":(\d+),')
@@ -33,6 +33,8 @@ class Shelf:
     """The number of pages in each document."""
     pages: Callable[[int], list[Page]]
     """Those of the document at this place in `names`."""
+    images: Callable[[int], list[str]]
+    """The names of those pages, which are quicker to get."""
 
 
 def shelved(pageset: PageSet) -> Shelf:
@@ -41,7 +43,11 @@ def shelved(pageset: PageSet) -> Shelf:
     for page in pageset.pages:
         documents.setdefault(page.document or page.name, []).append(page)
     groups = list(documents.values())
-    return Shelf(pageset.classes, pageset.info, list(documents), [len(pages) for pages in groups], groups.__getitem__)
+
+    def images(place: int) -> list[str]:
+        return [page.name for page in groups[place]]
+
+    return Shelf(pageset.classes, pageset.info, list(documents), list(map(len, groups)), groups.__getitem__, images)
 
 
 def indexed(path: Path) -> Shelf | None:
@@ -55,7 +61,7 @@ def indexed(path: Path) -> Shelf | None:
         except ValueError:
             return None
     empty = parse_coco(index.head | {"images": [], "annotations": []}, path)
-    return Shelf(empty.classes, empty.info, index.names, index.lengths, index.pages)
+    return Shelf(empty.classes, empty.info, index.names, index.lengths, index.pages, index.images)
 
 
 class _Index:
@@ -67,6 +73,7 @@ class _Index:
         self.head: dict[str, Any] = orjson.loads(head[1] + b"}")
         self.names: list[str] = []
         self.lengths: list[int] = []
+        self._suffix = b""
         self._images = self._find_images(file)
         _expect(file.readline() == b'"annotations":[\n')
         self._annotations = self._find_annotations(file)
@@ -75,14 +82,15 @@ class _Index:
     def _find_images(self, file: BinaryIO) -> "array[int]":
         starts, offset, count = array("q"), file.tell(), 0
         while (line := file.readline()) != b"],\n":
-            identifier, name, number = _matched(_IMAGE, line).groups()
+            identifier, name, number, suffix = _matched(_IMAGE, line).groups()
+            self._suffix = self._suffix or suffix
             if not self.names or name.decode() != self.names[-1]:
                 starts.append(offset)
                 self.names.append(name.decode())
                 self.lengths.append(0)
             self.lengths[-1] += 1
             count, offset = count + 1, offset + len(line)
-            _expect((int(identifier), int(number)) == (count, self.lengths[-1]))
+            _expect((int(identifier), int(number), suffix) == (count, self.lengths[-1], self._suffix))
         return starts + array("q", [offset])
 
     def _find_annotations(self, file: BinaryIO) -> "array[int]":
@@ -95,6 +103,9 @@ class _Index:
             _expect(first <= image <= last)
             offset += len(line)
         return starts + array("q", [offset]) * (len(self.lengths) + 1 - len(starts))
+
+    def images(self, place: int) -> list[str]:
+        return [f"{self.names[place]}_p{n + 1:02d}{self._suffix.decode()}" for n in range(self.lengths[place])]
 
     def pages(self, place: int) -> list[Page]:
         # Opened anew each time, since a merge may read more shards than a process can hold open.

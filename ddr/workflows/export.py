@@ -60,12 +60,12 @@ def export(
     reader, (write, records) = SetReader(source, scheme, password), FORMATS[to]
     if records == "needed" and not reader.has_records:
         raise UserError(f"{source} has no text records, which {to} needs; make a set with ddr generate --text")
-    info = reader.pageset.info | ({"scheme": scheme.name} if scheme else {})
+    info = reader.info | ({"scheme": scheme.name} if scheme else {})
     for note in info.pop(NOTES, []):
         if show_progress:
             print(f"ddr: {note}", file=sys.stderr)
     splits = reader.splits(shares, seed)
-    counts = {split: reader.count_pages(names) for split, names in splits.items()}
+    counts = {split: reader.count_pages(places) for split, places in splits.items()}
 
     def fill(stage: Stage) -> None:
         left = _remaining(reader, splits, records != "unused", stage, report)
@@ -86,12 +86,12 @@ def _is_pdfs(source: Path) -> bool:
 
 
 def _remaining(
-    reader: SetReader, splits: dict[str, list[str]], with_text: bool, stage: Stage, report: Report
+    reader: SetReader, splits: dict[str, list[int]], with_text: bool, stage: Stage, report: Report
 ) -> dict[str, Split]:
     """The documents that `stage` does not hold yet."""
     pages = {
-        split: range(reader.count_pages(names[: stage.done.get(split, 0)]), reader.count_pages(names))
-        for split, names in splits.items()
+        split: range(reader.count_pages(places[: stage.done.get(split, 0)]), reader.count_pages(places))
+        for split, places in splits.items()
     }
     done, total = sum(left.start for left in pages.values()), sum(left.stop for left in pages.values())
 

@@ -9,7 +9,6 @@ from random import Random
 from ddr.datasets.pageset import PageSet
 from ddr.datasets.source import SPLITS
 from ddr.errors import UserError
-from ddr.page import Page
 
 _SPLIT_NAMES = dict(zip(SPLITS, SPLITS, strict=True)) | {"valid": "val", "validation": "val"}
 _LONGEST_STEM = 60  # characters of up to four bytes, within the 255 that file systems allow
@@ -36,11 +35,11 @@ def share_out(lengths: Mapping[str, int], shares: Sequence[float], seed: int) ->
     return chosen
 
 
-def own_split(pageset: PageSet, page: Page) -> str:
-    """The split that the set's `info` or the folder of the page's image names, or else train."""
+def own_split(pageset: PageSet, image: str) -> str:
+    """The split that the set's `info` or the folder of a page's image names, or else train."""
     generated = pageset.info.get("generated")
     stated = [pageset.info.get("split"), generated.get("split") if isinstance(generated, dict) else None]
-    folders = list(PurePosixPath(page.name).parts[-2::-1])
+    folders = list(PurePosixPath(image).parts[-2::-1])
     if pageset.images:
         root = pageset.images.resolve()
         folders.append(root.parent.name if root.name == "images" else root.name)
