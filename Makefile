@@ -15,8 +15,9 @@ DDR := $(BIN)/ddr
 INSTALLED := .venv/installed
 GENERATE := $(DDR) generate $(addprefix --style ,$(STYLE)) --seed $(SEED)
 DEMO := runs/demo
+DETECTRON2 ?= .venv-detectron2
 
-.PHONY: demo install dataset train eval experiments test lint check-wheel help
+.PHONY: demo install dataset train eval experiments test test-detectron2 lint check-wheel help
 
 demo: $(INSTALLED) ## The default: generate a small set, train for four minutes, score, and draw the boxes
 	$(DDR) generate $(DEMO)/train --pages 3000
@@ -49,11 +50,20 @@ eval: $(INSTALLED) ## Score MODEL on SET=data/val, or on your own labelled set
 
 experiments: $(INSTALLED) ## Run the paper's four experiments: SEEN=6000 pages a run, tested on REAL="NAME=SET ..."
 	for name in benchmark style-mismatch training-size label-noise; do \
-	  $(DDR) experiment $$name runs/experiments --pages $(SEEN) $(addprefix --real ,$(REAL)) || exit; \
+	  $(DDR) experiment $$name runs/experiments --pages $(SEEN) --recipe $(RECIPE) $(addprefix --real ,$(REAL)) || exit; \
 	done
 
 test: $(INSTALLED) ## Run the tests
 	$(BIN)/pytest -q
+
+$(DETECTRON2)/installed: pyproject.toml
+	micromamba create --yes --quiet --prefix $(abspath $(DETECTRON2)) -c conda-forge 'detectron2=0.6=cpu_py312*'
+	$(DETECTRON2)/bin/python -m pip install --quiet --editable . psutil pytest
+	touch $@
+
+test-detectron2: $(DETECTRON2)/installed ## Build an environment with micromamba, and train, detect and score with detectron2
+	$(DETECTRON2)/bin/python -c "import detectron2.modeling"
+	$(DETECTRON2)/bin/python -m pytest -q tests/detector/test_resnets.py
 
 lint: $(INSTALLED) ## Run ruff, mypy and import-linter
 	$(BIN)/ruff check .
@@ -65,4 +75,4 @@ check-wheel: $(INSTALLED) ## Build the wheel and run it in a fresh environment, 
 	bash .ci/check-wheel
 
 help: ## List these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "%-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-16s %s\n", $$1, $$2 }' Makefile

@@ -1,10 +1,10 @@
 """The detectron2 engine: the Faster R-CNN of its model zoo, with its own sampling, losses and inference."""
 
 import re
+import warnings
 
 import torch
-from detectron2 import model_zoo
-from detectron2.config import CfgNode
+from detectron2.config import CfgNode, get_cfg
 from detectron2.modeling import build_model
 from detectron2.structures import Boxes, Instances
 from detectron2.utils.events import EventStorage
@@ -16,6 +16,20 @@ from ddr.detector.cleanup import FLOOR
 from ddr.detector.losses import IGNORED, Truth
 from ddr.detector.recipe import ResNet
 
+warnings.filterwarnings("ignore", "torch.meshgrid: in an upcoming release")  # about detectron2's code, not the user's
+
+_ZOO_FPN = {
+    "BACKBONE.NAME": "build_resnet_fpn_backbone",
+    "RESNETS.OUT_FEATURES": ["res2", "res3", "res4", "res5"],
+    "FPN.IN_FEATURES": ["res2", "res3", "res4", "res5"],
+    "RPN.IN_FEATURES": ["p2", "p3", "p4", "p5", "p6"],
+    "ROI_HEADS.NAME": "StandardROIHeads",
+    "ROI_HEADS.IN_FEATURES": ["p2", "p3", "p4", "p5"],
+    "ROI_BOX_HEAD.NAME": "FastRCNNConvFCHead",
+    "ROI_BOX_HEAD.NUM_FC": 2,
+    "ROI_BOX_HEAD.POOLER_RESOLUTION": 7,
+}
+"""The zoo's Base-RCNN-FPN. Reading that file would go through iopath, whose telemetry prints a traceback."""
 _LOSSES = {"loss_rpn_cls": "objectness", "loss_rpn_loc": "proposal", "loss_cls": "class", "loss_box_reg": "edges"}
 _TO_TORCHVISION = (
     (r"^stem\.", ""),
@@ -65,7 +79,7 @@ def _as_float32(_: nn.Module, __: object, features: dict[str, Tensor]) -> dict[s
 
 
 def _config(shape: ResNet, classes: int) -> CfgNode:
-    changes = {
+    changes = _ZOO_FPN | {
         "DEVICE": "cpu",
         "PIXEL_MEAN": [255 * mean for mean in resnet.IMAGENET_MEAN],
         "PIXEL_STD": [255 * spread for spread in resnet.IMAGENET_SPREAD],
@@ -91,7 +105,7 @@ def _config(shape: ResNet, classes: int) -> CfgNode:
         "ROI_BOX_HEAD.FC_DIM": shape.head_width,
         "ROI_BOX_HEAD.CLS_AGNOSTIC_BBOX_REG": True,
     }
-    config = model_zoo.get_config("COCO-Detection/faster_rcnn_R_50_FPN_1x.yaml")
+    config = get_cfg()
     config.merge_from_list([item for key, value in changes.items() for item in (f"MODEL.{key}", value)])
     config.TEST.DETECTIONS_PER_IMAGE = resnet.MOST_REGIONS
     return config

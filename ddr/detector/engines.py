@@ -23,7 +23,7 @@ def build(shape: Shape, classes: list[str]) -> Model:
     except ImportError as error:
         raise UserError(
             f"this recipe or model needs detectron2, which is not on PyPI ({error}); run `micromamba create -n "
-            "detectron2 -c conda-forge detectron2=0.6` and install ddr there with pip, as docs/training.md shows"
+            "detectron2 -c conda-forge detectron2=0.6` and install ddr there with pip, as docs/engines.md shows"
         ) from None
     return Detectron2RCNN(shape, classes)
 

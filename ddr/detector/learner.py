@@ -75,7 +75,7 @@ class Learner:
             gradients.append(weight.grad)
         values = torch.stack([torch.stack(list(parts.values())) for _, parts in results]).sum(0)
         self.team.add_up([*gradients, values])
-        norm = torch.nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT, foreach=True)
+        norm = torch.nn.utils.clip_grad_norm_(self.weights, MAX_GRADIENT)
         self.optimiser.step(self.recipe.learning_rate * rate_factor(done, self.recipe), self.pool)
         torch._foreach_lerp_(self._means, self._current, 1 - min(self.recipe.averaging, number / (number + 20)))
         return dict(zip(results[0][1], values, strict=True)) | {GRADIENT: norm}

@@ -1,8 +1,10 @@
 """Bringing pages from worker processes to the device, ahead of the step that needs them."""
 
 import os
+import signal
+import sys
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
@@ -82,10 +84,22 @@ def loading(feed: IterableDataset[Group | UserError], workers: int, device: torc
 
 
 def _groups(loader: DataLoader[Group | UserError]) -> Generator[Group, None, None]:
-    for group in loader:
+    with _ctrl_c_held_back():
+        groups = iter(loader)
+    for group in groups:
         if isinstance(group, UserError):
             raise group
         yield group
+
+
+@contextmanager
+def _ctrl_c_held_back() -> Iterator[None]:
+    """Workers inherit this, and so print no traceback if Ctrl-C comes while they are still importing torch."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _start_worker(trainer: int, _: int) -> None:

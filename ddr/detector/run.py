@@ -66,7 +66,7 @@ class Run:
         )
         save_model(self.folder, learner.average, self.record | asdict(position) | {"finished": finished})
         if finished:
-            (self.folder / CHECKPOINT).unlink()
+            (self.folder / CHECKPOINT).unlink(missing_ok=True)
 
     def _require_same(self, earlier: dict[str, Any], *, finished: bool) -> None:
         # A recipe key that was added since had its default.

@@ -27,7 +27,8 @@ class Team:
     rank: int = 0
     size: int = 1
     on_this_machine: int = 1
-    gpus: "distributed.ProcessGroup | None" = None
+    gpus: Any = None
+    """The NCCL group, if the device is a GPU."""
 
     @property
     def leads(self) -> bool:
@@ -109,10 +110,7 @@ def _own_device(name: str | None, place: int, neighbours: int) -> torch.device:
         name = f"cuda:{place}"
     elif name and name.startswith("cuda") and neighbours > 1:
         raise UserError(f"{neighbours} processes cannot share {name}; choose their GPUs with CUDA_VISIBLE_DEVICES")
-    device = choose_device(name)
-    if device.type == "cuda":
-        torch.cuda.set_device(device)
-    return device
+    return choose_device(name)
 
 
 def _leave() -> None:

@@ -110,6 +110,8 @@ def _torch_set_up(plan: Plan, device: torch.device) -> Iterator[None]:
         stack.callback(torch.set_num_threads, torch.get_num_threads())
         stack.callback(setattr, torch.backends.cudnn, "benchmark", torch.backends.cudnn.benchmark)
         stack.enter_context(torch.random.fork_rng(devices=[device] if device.type == "cuda" else []))
+        if device.type == "cuda":  # NCCL and pinned memory use the current GPU
+            stack.enter_context(torch.cuda.device(device))
         torch.default_generator.manual_seed(plan.sources.seed % 2**63)
         torch.backends.cudnn.benchmark = True  # there are only two shapes of canvas
         try:

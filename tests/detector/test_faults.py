@@ -39,7 +39,7 @@ def start(tmp_path, model, blocks):
 
 
 @pytest.mark.parametrize(
-    ("number", "threads", "status"), [(signal.SIGKILL, 2, -9), (signal.SIGINT, 2, 130), (signal.SIGTERM, 1, 143)]
+    ("number", "threads", "status"), [(signal.SIGKILL, 2, -9), (signal.SIGINT, 1, 130), (signal.SIGTERM, 1, 143)]
 )
 def test_a_stopped_run_leaves_a_model_and_no_worker_and_resumes(start, model, number, threads, status):
     with start(threads=threads) as run:
@@ -56,10 +56,22 @@ def test_a_stopped_run_leaves_a_model_and_no_worker_and_resumes(start, model, nu
         assert f"after {before:,} pages" in run.stderr
 
 
+def loader_of(run):
+    return next((worker for worker in run.workers() if "popen_loky" in " ".join(worker.cmdline())), None)
+
+
+def test_ctrl_c_while_a_worker_is_starting_ends_both_quietly(start):
+    with start(threads=2) as run:
+        worker = run.wait_for(lambda: loader_of(run))
+        run.wait_for(lambda: worker.memory_info().rss > 60e6)  # it is importing
+        run.send(signal.SIGINT, group=True)
+        assert run.finish() == 130
+
+
 def test_a_dead_worker_is_an_error(start, model):
     with start(threads=2) as run:
         run.wait_for(lambda: seen(model))
-        next(worker for worker in run.workers() if "popen_loky" in " ".join(worker.cmdline())).kill()
+        loader_of(run).kill()
         assert run.finish() == 2
         assert "a process that loads pages died" in run.stderr
     assert read_tensors(model / CHECKPOINT)[1]["position"]["pages_seen"] >= seen(model) > 0

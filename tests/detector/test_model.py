@@ -108,7 +108,17 @@ def test_built_in_recipes_make_models_small_enough_to_ship(name):
 
 @pytest.mark.parametrize(
     ("text", "named"),
-    [("lerning_rate = 1", "lerning_rate"), ("batch = 3", "batch"), ("[model]\ncanvas = [500, 768]", "model.canvas")],
+    [
+        ("lerning_rate = 1", "lerning_rate"),
+        ("batch = 3", "batch"),
+        ("[model]\ncanvas = [500, 768]", "model.canvas"),
+        ("engine = 'detectron'", "engine.*'detectron2'"),
+        ("model.depth = 50", "model.depth"),
+        ("engine = 'torchvision'\nmodel.widths = [16, 16, 32, 32]", "model.widths"),
+        ("engine = 'torchvision'\nmodel.anchors = [[[9, 9], [4, 4]], [[9, 9]], [[9, 9]], [[9, 9]], [[9, 9]]]", "same"),
+        ("backbone_weights = 'hf://timm/resnet50.a1_in1k'", "no ResNet"),
+        ("minutes = 1\npasses = 2", "minutes and passes"),
+    ],
 )
 def test_a_bad_recipe_names_its_file_and_key(tmp_path, text, named):
     (tmp_path / "mine.toml").write_text(text)
