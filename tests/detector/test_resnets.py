@@ -3,10 +3,8 @@
 import sys
 from importlib.util import find_spec
 
-import numpy as np
 import pytest
 import torch
-from PIL import Image
 from safetensors.torch import save_file
 from torchvision.models import get_model
 
@@ -14,10 +12,10 @@ import ddr
 from ddr.detector.engines import build
 from ddr.detector.recipe import Recipe, load_recipe
 from ddr.detector.run import Run
-from ddr.detector.store import WEIGHTS, load_network, read_card
+from ddr.detector.store import WEIGHTS, read_card
 from ddr.detector.weights import load_start, read_tensors
 from ddr.errors import UserError
-from toys import TINY_RESNET, write_recipe, write_set
+from toys import TINY_RESNET, exported_alike, write_recipe, write_set
 
 needs_detectron2 = pytest.mark.skipif(not find_spec("detectron2"), reason="`make test-detectron2` runs it")
 
@@ -60,13 +58,7 @@ def test_a_resumed_model_detects_and_is_scored(trained, engine, page):
 
 
 def test_its_onnx_file_gives_the_same_boxes(trained, page, tmp_path):
-    exported = ddr.export_model(trained, tmp_path / "model.onnx")
-    assert read_card(exported) == read_card(trained)
-    grey = np.asarray(Image.open(page / "images" / "1.png"))
-    ours, theirs = (load_network(model, "cpu", 1) for model in (trained, exported))
-    for pixels in (grey, grey[:170], np.full_like(grey, 255)):
-        for expected, got in zip(ours.candidates(pixels), theirs.candidates(pixels), strict=True):
-            np.testing.assert_allclose(got, expected, atol=0.02)
+    exported_alike(trained, page, tmp_path)
 
 
 def test_fine_tuning_keeps_the_engine_and_shared_classes_and_takes_generated_pages(brief, trained, engine, tmp_path):

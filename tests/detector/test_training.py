@@ -8,11 +8,9 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pytest
 import torch
-from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from ddr.detector.augment import Example
-from ddr.detector.export import export_model
 from ddr.detector.feed import Feed, Rarity, Sources
 from ddr.detector.learner import Learner
 from ddr.detector.recipe import Recipe
@@ -23,7 +21,7 @@ from ddr.detector.weights import read_tensors
 from ddr.errors import UserError
 from ddr.files import locked
 from ddr.page import ROLES
-from toys import write_recipe, write_set
+from toys import exported_alike, write_recipe, write_set
 
 
 def weights_of(model):
@@ -49,13 +47,7 @@ def test_it_learns_to_find_unseen_regions(trained):
 
 
 def test_onnx_gives_the_same_boxes_without_torch(trained, blocks, tmp_path):
-    exported = export_model(trained, tmp_path / "model.onnx")
-    assert read_card(exported) == read_card(trained)
-    grey = np.asarray(Image.open(blocks / "images" / "1.png"))
-    ours, theirs = (load_network(model, "cpu", 1) for model in (trained, exported))
-    for page in (grey, grey[:100], np.full_like(grey, 255)):
-        for expected, got in zip(ours.candidates(page), theirs.candidates(page), strict=True):
-            np.testing.assert_allclose(got, expected, atol=0.02)
+    exported = exported_alike(trained, blocks, tmp_path)
     script = "import sys, ddr.detector.store as s; s.load_network(sys.argv[1]); sys.exit('torch' in sys.modules)"
     subprocess.run([sys.executable, "-c", script, exported], check=True)
 

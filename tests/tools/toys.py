@@ -6,6 +6,9 @@ import random
 import numpy as np
 from PIL import Image
 
+import ddr
+from ddr.detector.store import load_network, read_card
+
 TINY = "[model]\ncanvas = [256, 256]\nwidths = [16, 32, 32, 32]\ndepths = [0, 1, 1]\nhead_width = 48\nedge_width = 32"
 TINY_RESNET = "[model]\ncanvas = [256, 256]\ndepth = 18\npyramid_width = 32\nhead_width = 128\nproposals = 32"
 
@@ -36,3 +39,15 @@ def write_set(folder, count, seed, classes=("figure", "table"), info=None):
     coco = {"info": info or {}, "images": images, "annotations": annotations, "categories": categories}
     (folder / "annotations.json").write_text(json.dumps(coco))
     return folder
+
+
+def exported_alike(model, pages, folder):
+    """Exports `model`, and checks that the file finds the same on an upright, a wide and a blank page."""
+    exported = ddr.export_model(model, folder / "model.onnx")
+    assert read_card(exported) == read_card(model)
+    grey = np.asarray(Image.open(pages / "images" / "1.png"))
+    ours, theirs = (load_network(each, "cpu", 1) for each in (model, exported))
+    for page in (grey, grey[:100], np.full_like(grey, 255)):
+        for expected, got in zip(ours.candidates(page), theirs.candidates(page), strict=True):
+            np.testing.assert_allclose(got, expected, atol=0.02)
+    return exported
