@@ -1,14 +1,19 @@
 import json
+import re
+import signal
 from random import Random
 
 import pytest
 from PIL import Image
 
+import commands
 import ddr
+from commands import Command, contents, held_at, leftovers
 from ddr.datasets.read import read_set
 from ddr.page import ROLES, Box, Page, Region
 from ddr.workflows.experiments.definition import load_experiment
 from ddr.workflows.experiments.experiment import runs_of
+from ddr.workflows.experiments.measures import measured
 from ddr.workflows.experiments.noise import CONFUSED_WITH, spoiled
 
 PAGE = Page("p", 900, 900, [Region(role, Box(100, 100, 300, 200)) for role in ROLES * 100])
@@ -76,6 +81,44 @@ def test_an_experiment_trains_each_run_once_and_says_what_it_tested_on(tmp_path)
         (r, s) for r in ("all", "half") for s in ("full", "ddr")
     ]
     assert Image.open(out / "trial.png").width > 500
+
+
+def test_a_full_disk_and_a_kill_lose_no_finished_run_or_score(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "tiny.toml").write_text(RECIPE)
+    (tmp_path / "trial.toml").write_text(DEFINITION)
+    command = "experiment", "trial.toml", "out", "--pages", "2", "--recipe", "tiny.toml", "--threads", "1"
+
+    def finish(out):
+        results = ddr.experiment("trial.toml", out, pages=2, recipe="tiny.toml", threads=1)
+        # Logs and cards hold times.
+        return results, {name: data for name, data in contents(out).items() if not re.search("logs/|model.json", name)}
+
+    full = commands.run(*command, max_file_bytes=1000)
+    assert full.returncode == 2 and "cannot write out/" in full.stderr
+    with Command(*command, env=held_at("os.rename *.share0.5-*.partial")) as killed:  # the second run's labels
+        killed.wait_until_held()
+        with pytest.raises(ddr.UserError, match="another command"):
+            finish("out")
+        killed.send(signal.SIGKILL)
+        killed.finish()
+    assert not list(tmp_path.glob("out/trial.*"))
+    scored = []
+    monkeypatch.setattr(
+        "ddr.workflows.experiments.output.measured", lambda *args: scored.append(args[2].name) or measured(*args)
+    )
+    resumed = finish("out")
+    assert ["share0.5" in name for name in scored] == [True]
+    assert not leftovers("out")
+    assert resumed == finish("whole")
+
+
+@pytest.mark.parametrize("name", ["benchmark.md", "benchmark.json"])
+def test_a_file_of_the_users_is_not_taken_for_old_results(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(ddr.UserError, match="would be overwritten"):
+        ddr.experiment("benchmark", tmp_path)
+    assert contents(tmp_path) == {name: b"mine"}
 
 
 @pytest.mark.parametrize(

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from filelock import FileLock
-
 from ddr.datasets.coco import CocoWriter
 from ddr.datasets.generate import generate
 from ddr.datasets.read import read_set
+from ddr.files import holding
 from ddr.style.styles import load_style
 from ddr.workflows.experiments.definition import Condition
 from ddr.workflows.experiments.noise import spoiled
@@ -64,8 +63,8 @@ class Bench:
         loaded = [load_style(style) for style in styles]
         digest = hashlib.sha256(repr([style.variants for style in loaded]).encode()).hexdigest()[:6]
         folder = self.folder / "sets" / f"{'+'.join(style.name for style in loaded)}-{digest}-{split}{pages}-seed{seed}"
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{folder}.lock"):  # jobs of an array wait for the one that is making their set
+        # Jobs of an array wait for the one that is making their set.
+        with holding(Path(f"{folder}.lock"), folder, wait=True):
             yield generate(
                 folder,
                 pages,

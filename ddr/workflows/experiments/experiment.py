@@ -10,7 +10,7 @@ from ddr.errors import UserError
 from ddr.style.styles import load_style
 from ddr.workflows.experiments.bench import Bench
 from ddr.workflows.experiments.definition import Condition, Experiment, load_experiment
-from ddr.workflows.experiments.measures import measured
+from ddr.workflows.experiments.output import Scorer, scoring
 from ddr.workflows.experiments.results import Results, Row
 
 
@@ -43,22 +43,28 @@ def experiment(
     if only is not None:
         bench.model(*runs[only])
         return None
+    with scoring(bench, bench.folder / stem, definition.measure) as scorer:
+        results = _results(definition, bench, real_sets, scorer)
+        results.write(bench.folder / stem)
+    return results
+
+
+def _results(definition: Experiment, bench: Bench, real_sets: dict[str, list[Path]], scorer: Scorer) -> Results:
+    runs = runs_of(definition)
     tests = {test: sets or [bench.test_set(definition.tests[test].styles)] for test, sets in real_sets.items()}
     rows: list[Row] = []
     warnings: list[str] = []
     for number, (condition, seed) in enumerate(runs, 1):
-        if show_progress:
+        if bench.show_progress:
             print(f"Run {number} of {len(runs)}: {condition.name}, seed {seed}", file=sys.stderr)
         model = bench.model(condition, seed)
         for test, sets in tests.items():
-            figures, notes = measured(bench, definition.measure, model, sets)
+            figures, notes = scorer.measured(model, sets)
             rows += [Row(condition.name, seed, test, figure) for figure in figures]
             warnings += notes if figures else [f"{test} has none of the classes that this experiment measures"]
     named = {test: [path.resolve().name for path in sets] or None for test, sets in real_sets.items()}
-    budget = Path(recipe).stem, pages, bench.pages_seen
-    results = Results(definition.title, *budget, named, definition.published, rows, list(dict.fromkeys(warnings)))
-    results.write(bench.folder / stem)
-    return results
+    budget = Path(bench.recipe).stem, bench.pages, bench.pages_seen
+    return Results(definition.title, *budget, named, definition.published, rows, list(dict.fromkeys(warnings)))
 
 
 def _real_sets(definition: Experiment, real: Mapping[str, str | Path]) -> dict[str, list[Path]]:

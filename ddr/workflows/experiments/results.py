@@ -38,9 +38,12 @@ class Results:
         rows = [row._asdict() | row.figure._asdict() for row in self.rows]
         thresholds = {"iou": IOU, "min_score_for_AP": MIN_SCORE, "min_score_for_F1": CONFIDENT}
         data = asdict(self) | thresholds | {"rows": [{k: v for k, v in row.items() if k != "figure"} for row in rows]}
-        write_whole(Path(f"{stem}.json"), json.dumps(data, indent=1) + "\n")
-        write_whole(Path(f"{stem}.md"), self.markdown())
-        self._plot(Path(f"{stem}.png"))
+        data_file, table, plot = result_files(stem)
+        for path in (table, plot):  # a stop must not leave an old table beside new figures
+            path.unlink(missing_ok=True)
+        write_whole(data_file, json.dumps(data, indent=1) + "\n")
+        write_whole(table, self.markdown())
+        self._plot(plot)
 
     def markdown(self) -> str:
         columns = list(dict.fromkeys(row.column for row in self.rows))
@@ -89,6 +92,10 @@ class Results:
                 axes.legend(fontsize=8)
         with replacing(path) as partial:
             plot.savefig(partial, format="png", dpi=110)
+
+
+def result_files(stem: Path) -> list[Path]:
+    return [Path(f"{stem}.{suffix}") for suffix in ("json", "md", "png")]
 
 
 def _cell(figure: Figure) -> str:
