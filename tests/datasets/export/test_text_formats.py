@@ -40,9 +40,8 @@ def printed(generated, truth):
 def read_answer(question, regions):
     """The indices of the headings that answer, as a reader finds them from the printed numbers."""
     headings = {n: text for n, (label, text) in enumerate(regions) if label == "heading"}
-    numbers = {
-        n: match[0].rstrip(".") for n, text in headings.items() if (match := re.match(r"[\dA-Z][\d.]*(?= )", text))
-    }
+    numbered = re.compile(r"\d[\d.]*|[A-Z][\d.]*(?= )")  # PDFium does not always see a space after the number
+    numbers = {n: match[0].rstrip(".") for n, text in headings.items() if (match := numbered.match(text))}
     if quoted := re.search('"(.*)"', question):
         (own,) = (numbers.get(n) for n, text in headings.items() if squeezed(text) == squeezed(quoted[1]))
         if question.startswith("What"):
