@@ -7,6 +7,7 @@ import ddr
 from ddr.datasets.read import read_set
 from ddr.datasets.sources import find_sources
 from ddr.files import read_toml
+from ddr.style.styles import load_style
 
 COCO = '{"info": %s, "images": [], "annotations": [], "categories": []}'
 
@@ -35,6 +36,15 @@ def test_a_file_nested_too_deeply_is_refused(tmp_path, name, text, depth):
 def test_the_limit_itself_is_allowed(tmp_path):
     (tmp_path / "a.toml").write_text(f"a = {lists(99)}")
     assert json.dumps(read_toml(tmp_path / "a.toml")["a"]) == lists(99)
+
+
+@pytest.mark.parametrize(("depth", "variants", "message"), [(101, 0, "100 deep"), (30, 2, "1,000 variants")])
+def test_styles_extend_one_another_only_so_far(tmp_path, depth, variants, message):
+    for n in range(depth):
+        (tmp_path / f"{n}.toml").write_text(f'extends = "{n + 1}.toml"\n' + "[[variants]]\n" * variants)
+    (tmp_path / f"{depth}.toml").write_text('description = "the last"')
+    with pytest.raises(ddr.UserError, match=message):
+        load_style(tmp_path / "0.toml")
 
 
 def test_yaml_aliases_are_not_multiplied_out(tmp_path):

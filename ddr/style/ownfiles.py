@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from ddr.errors import UserError
+from ddr.nesting import visible_files
 
 
 def located(folder: Path, name: str) -> Path:
@@ -22,9 +23,8 @@ def files_in(paths: Sequence[Path], suffixes: Collection[str]) -> list[Path]:
     """Each file as it is, and for each folder its files with these suffixes at any depth, less the hidden ones."""
     files = []
     for path in paths:
-        inside = sorted(file.relative_to(path).parts for file in path.rglob("*") if file.suffix.lower() in suffixes)
-        found = [path.joinpath(*parts) for parts in inside if not any(part.startswith(".") for part in parts)]
-        found = [file for file in found if not file.is_dir()] if path.is_dir() else [path]
+        inside = sorted(file for file in visible_files(path) if file.suffix.lower() in suffixes)
+        found = inside if path.is_dir() else [path]
         if not found:
             raise UserError(f"{path} holds no {', '.join(sorted(suffixes))} file; name a folder that does")
         files += found

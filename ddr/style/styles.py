@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, get_type_hints
 
 from ddr.errors import UserError
 from ddr.files import data_folder, find_toml, nearest, read_toml
+from ddr.nesting import DEEPEST
 from ddr.style.look import PAGE_SIZES, Look
 from ddr.style.material import FAMILIES, Values, check_text_is_covered, digests, recorded
 from ddr.style.ownfiles import digest_of, located
@@ -25,6 +26,7 @@ _FONT_SETTINGS = [(name, key) for name in SCHEMA for key, setting in SCHEMA[name
 NARROWEST_COLUMN_EM = 12
 FEWEST_LINES = 14
 NARROWEST_MARGIN = 18
+MOST_VARIANTS = 1_000
 
 
 class Variant(NamedTuple):
@@ -105,6 +107,8 @@ def _resolve(table: dict[str, Any], path: Path, chain: tuple[Path, ...]) -> list
     """Later layers win: the defaults or the style extended, the file's own settings, then a variant's."""
     if path.resolve() in chain:
         raise UserError(f"{path}: styles extend one another in a circle; remove one `extends`")
+    if len(chain) > DEEPEST:
+        raise UserError(f"{chain[0]}: styles extend one another more than {DEEPEST} deep; merge some of them")
     chain = (*chain, path.resolve())
     base = _parent(table, path, chain) or [Variant(1, _defaults())]
     own = _checked(table, path, ("description", "extends", "variants"), base)
@@ -120,6 +124,8 @@ def _resolve(table: dict[str, Any], path: Path, chain: tuple[Path, ...]) -> list
         # A variant that extends another style leaves this file's settings behind, but may name its families.
         start = _overridden(_parent(entry, path, chain) or base, {FAMILIES: own[FAMILIES]}, 1)
         variants += _overridden(start, _checked(entry, path, ("extends", "weight"), start), weight)
+        if len(variants) > MOST_VARIANTS:
+            raise UserError(f"{path} has over {MOST_VARIANTS:,} variants, as they multiply by `extends`; remove some")
     total = sum(variant.weight for variant in variants)
     return [Variant(weight / total, values) for weight, values in variants] or base
 
