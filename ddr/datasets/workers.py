@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import loky
 
-from ddr.datasets.worker import Worker, WorkerDied, follow
+from ddr.datasets.worker import Worker, WorkerDied
 from ddr.errors import UserError
 
 Item = TypeVar("Item")
@@ -62,12 +62,6 @@ def map_in_workers(
             yield pending.popleft().result()
     finally:
         pool.close()
-
-
-def start_worker(parent: int, initializer: Callable[..., object] | None, initargs: tuple[Any, ...]) -> None:
-    """For a process that another library starts."""
-    follow(parent)
-    _prepare(initializer, initargs)
 
 
 class _Pool:

@@ -8,7 +8,7 @@ extends = "acl"
 document = { pages = 4, references = 0.2 }
 body = { citations = "numeric" }
 content = { headings = 0.5 }
-floats = { figures = 0.6, tables = 1.0, sideways = 0.0 }
+floats = { figures = 0.6, tables = 1.4, table_series = 0, sideways = 0.0 }
 """
 
 
