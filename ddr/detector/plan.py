@@ -15,6 +15,7 @@ from ddr.datasets.pageset import PageSet
 from ddr.datasets.read import read_set
 from ddr.datasets.source import Source
 from ddr.detector.feed import DPI, Labelled, Sources, with_image
+from ddr.detector.privacy import shareable
 from ddr.detector.recipe import Recipe
 from ddr.detector.store import WEIGHTS, is_onnx, locate, read_card, shape_of
 from ddr.errors import UserError
@@ -94,7 +95,8 @@ def make_plan(
     }
     sources = Sources(classes, list(styles), labels or "full", scan, seed, stored)
     notes += [f"{path}: {note}" for path, s in zip(data, sets, strict=True) for note in s.info.get(NOTES, [])]
-    return Plan(recipe, sources, budget, json.loads(json.dumps(record)), notes + _partial_notes(data, sets, classes))
+    notes += _partial_notes(data, sets, classes)
+    return Plan(recipe, sources, budget, json.loads(json.dumps(shareable(record))), notes)
 
 
 def validation_pages(plan: Plan, val: str | Path | None) -> list[Page]:

@@ -19,6 +19,7 @@ Anchors = Annotated[tuple[tuple[Count, Count], ...], Field(min_length=1)]
 Engine = Literal["compact", "torchvision", "detectron2"]
 
 HUB = "hf://"
+WEIGHT_KEYS = ("weights", "backbone_weights")
 RESNET_DEFAULTS = {"learning_rate": 2e-4, "fine_tuning_rate": 1e-4}
 """AdamW, which trains a ResNet, needs lower rates than Muon."""
 
@@ -135,6 +136,6 @@ def load_recipe(name: str | Path) -> Recipe:
     """Reads a built-in recipe or a file. A relative path to weights is taken from the recipe's folder."""
     path = find_toml(name, data_folder("recipes"), "recipe")
     recipe = read_checked(path, Recipe, "docs/training.md")
-    sources = {"weights": recipe.weights, "backbone_weights": recipe.backbone_weights}
+    sources = {key: getattr(recipe, key) for key in WEIGHT_KEYS}
     files = {key: Path(source).expanduser() for key, source in sources.items() if source and not is_url(source)}
     return recipe.model_copy(update={key: str(path.parent / file) for key, file in files.items()})

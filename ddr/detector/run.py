@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ddr.detector.learner import Learner
+from ddr.detector.privacy import shareable
 from ddr.detector.recipe import Recipe
 from ddr.detector.store import CARD, read_card
 from ddr.detector.weights import read_tensors, save_model, write_tensors
@@ -69,8 +70,8 @@ class Run:
             (self.folder / CHECKPOINT).unlink(missing_ok=True)
 
     def _require_same(self, earlier: dict[str, Any], *, finished: bool) -> None:
-        # A recipe key that was added since had its default.
-        earlier = earlier | {"recipe": json.loads(Recipe().model_dump_json()) | earlier.get("recipe", {})}
+        # An older release recorded whole paths, and a recipe key that was added since had its default.
+        earlier = shareable(earlier | {"recipe": json.loads(Recipe().model_dump_json()) | earlier.get("recipe", {})})
         changed = [key for key, value in self.record.items() if earlier.get(key) != value]
         if settings := [key for key in changed if key != "generator"]:
             raise UserError(
