@@ -121,10 +121,7 @@ def parse_coco(data: Any, path: Path) -> PageSet:
             page.regions.append(_region(entry, _referred(classes, entry, "category_id")))
         except ValueError as error:
             raise UserError(f"{path}: annotation {number} {error}; mend or remove it") from None
-    info = dict(data["info"]) if isinstance(data.get("info"), dict) else {}
-    check_depth([info], path)  # the one part that is kept as it is, and written again
-    info = json.loads(json.dumps(info), parse_constant=lambda _: None)  # NaN is not JSON
-    info.pop(NOTES, None)
+    info = _info(data.get("info"), path)
     if notes := _id_notes(annotations):
         info[NOTES] = notes
     # Roboflow lists a parent category that no box uses.
@@ -134,6 +131,21 @@ def parse_coco(data: Any, path: Path) -> PageSet:
     }
     names = [name for name in dict.fromkeys(classes.values()) if name not in unused_parents]
     return PageSet(names, list(pages.values()), info=info)
+
+
+def _info(given: object, path: Path) -> dict[str, Any]:
+    """The one part that is kept and written again, less the keys that would be mistaken for our own."""
+    if not isinstance(given, dict):
+        return {}
+    check_depth([given], path)
+    info: dict[str, Any] = json.loads(json.dumps(given), parse_constant=lambda _: None)  # NaN is not JSON
+    info.pop(NOTES, None)
+    match info.get("generated"):
+        case {"seed": int(), "split": str()}:
+            pass
+        case _:  # such as another tool's date
+            info.pop("generated", None)
+    return info
 
 
 def _entries(data: dict[str, Any], key: str, path: Path) -> list[dict[str, Any]]:

@@ -2,9 +2,11 @@ import json
 
 import numpy as np
 import pytest
+from PIL import Image
 from pycocotools.coco import COCO
 
 from ddr.datasets.coco import CocoWriter, read_coco
+from ddr.datasets.read import read_set
 from ddr.page import Box, Page, Region
 
 PAGES = [
@@ -44,3 +46,13 @@ def test_a_failed_run_leaves_the_old_file_and_nothing_else(tmp_path):
     with pytest.raises(KeyboardInterrupt):
         write(tmp_path / "a.json", interrupted())
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("value", ["2024-05-01", True, {"by": "a tool"}])
+def test_another_tools_key_generated_does_not_pass_the_set_for_ours(tmp_path, value):
+    with CocoWriter(tmp_path / "annotations.json", ["a"], {"generated": value}) as writer:
+        writer.add(Page("a.png", 10, 10, [Region("a", Box(1, 1, 5, 5))]))
+    Image.new("L", (20, 20)).save(tmp_path / "a.png")
+    pageset = read_set(tmp_path)
+    assert "generated" not in pageset.info
+    assert pageset.pages[0].regions[0].box == (2, 2, 10, 10)
