@@ -77,7 +77,8 @@ def read_toml(path: Path) -> dict[str, Any]:
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a temporary path that becomes `path` on success, so a half-written file never looks whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{_short_name(path)}.{os.getpid()}.partial")
+    # Not the process id, which threads share, and so may containers that write to one cache.
+    partial = beside(path, f"{int.from_bytes(os.urandom(4))}.partial")
     _unfinished.add(partial)
     try:
         with writing_to(path):
