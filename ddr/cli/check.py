@@ -3,16 +3,18 @@ from typing import Annotated
 
 import typer
 
+from ddr.cli.options import PasswordOption
+from ddr.datasets.fields import printable
+
 
 def check(
     path: Annotated[Path, typer.Argument(metavar="SET", help="A COCO, YOLO, VOC or pdffigures set.")],
     decode: Annotated[bool, typer.Option("--decode", help="Read each image whole, to find damaged ones.")] = False,
     list_all: Annotated[bool, typer.Option("--all", help="List every fault, not five of each kind.")] = False,
-    password: Annotated[str | None, typer.Option(envvar="DDR_PDF_PASSWORD", help="Password of the set's PDFs.")] = None,
+    password: PasswordOption = None,
 ) -> None:
     """Validate a set and count its boxes. Exits with 1 if it has faults."""
     from ddr.datasets.check import check as check_set
-    from ddr.datasets.fields import printable
 
     checked = check_set(path, decode=decode, password=password)
     lines = [f"{checked.pages:,} pages ({checked.empty_pages:,} without boxes), {sum(checked.boxes.values()):,} boxes"]

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
+from ddr.cli.options import DeviceOption, PasswordOption
 from ddr.errors import UserError
 from ddr.files import claimed, write_whole
 
@@ -25,9 +26,9 @@ def evaluate(
         bool, Option("--allow-training-pages", help="Score on generated pages that the model trained on.")
     ] = False,
     skip_missing: Annotated[bool, Option("--skip-missing", help="Leave out pages whose image is missing.")] = False,
-    password: Annotated[str | None, Option(envvar="DDR_PDF_PASSWORD", help="Password of the set's PDFs.")] = None,
+    password: PasswordOption = None,
     threads: Annotated[int | None, Option(min=1, help="Cores for the model. Default: all.")] = None,
-    device: Annotated[str | None, Option(help="Where the model runs, such as cpu or cuda.")] = None,
+    device: DeviceOption = None,
 ) -> None:
     """Score a model, or its detections, on labelled pages."""
     from ddr.datasets.read import find_labels
@@ -70,8 +71,6 @@ def _check_output(flag: str, path: Path | None, others: list[Path | None]) -> No
 
     if path is None:
         return
-    if path.is_dir():
-        raise UserError(f"{flag} {path} is a folder; name a file")
     if path.resolve() in [other.resolve() for other in others if other]:
         raise UserError(f"{flag} {path} would overwrite another file that this command uses; choose a new name")
     if holds_labels(path):

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ddr.cli.options import DeviceOption
 from ddr.errors import UserError
 
 
@@ -20,7 +21,7 @@ def experiment(
     only: Annotated[int | None, Option(metavar="I", help="Train only this run, for a job array.")] = None,
     list_runs: Annotated[bool, Option("--list", help="Number the runs, and train nothing.")] = False,
     threads: Annotated[int | None, Option(min=1, help="How many cores to use. By default all.")] = None,
-    device: Annotated[str | None, Option(help="cpu, cuda, cuda:1... By default CUDA where there is one.")] = None,
+    device: DeviceOption = None,
 ) -> None:
     """Run one of the paper's experiments."""
     from ddr.workflows.experiments import experiment as work

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ddr.cli.options import PasswordOption
 from ddr.errors import UserError
 
 _FORMATS = (
@@ -29,7 +30,7 @@ def export(
     seed: Annotated[int, Option(help="Decides the splits, masks and instructions.")] = 0,
     mask: Annotated[bool, Option("--mask", help="For pix2struct: hide half of the words on each image.")] = False,
     model: Annotated[Path | None, Option(help="Finds the regions of PDFs. By default the shipped model.")] = None,
-    password: Annotated[str | None, Option(envvar="DDR_PDF_PASSWORD", help="Opens protected PDFs.")] = None,
+    password: PasswordOption = None,
 ) -> None:
     """Write a set in another tool's format, or as ground truth beyond boxes."""
     import ddr

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ddr.errors import UserError
+from ddr.cli.leftout import LeftOut
+from ddr.cli.options import DeviceOption, PasswordOption, ThreadsOption
+from ddr.datasets.fields import counted
 
 app = typer.Typer(help="List, show and fit page styles.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -36,21 +38,15 @@ def fit(
     inputs: Annotated[list[Path], Argument(metavar="PDF...", readable=False, help="PDFs, or folders of them.")],
     out: Annotated[Path, Option(help="The style file to write, such as mine.toml.")],
     force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
-    password: Annotated[str | None, Option(envvar="DDR_PDF_PASSWORD", help="Opens protected PDFs.")] = None,
+    password: PasswordOption = None,
     model: Annotated[Path | None, Option(help="The detector to measure with. By default the shipped one.")] = None,
-    threads: Annotated[int | None, Option(help="How many cores to use. By default all.")] = None,
-    device: Annotated[str | None, Option(help="cpu, cuda, cuda:1... By default CUDA where there is one.")] = None,
+    threads: ThreadsOption = None,
+    device: DeviceOption = None,
 ) -> None:
     """Measure unlabelled PDFs and write a style like them."""
     from ddr.workflows.fit.fitting import fit_style
-    from ddr.workflows.fit.writing import counted
 
-    failures: list[UserError] = []
-
-    def report(error: UserError) -> None:
-        failures.append(error)
-        print(f"ddr: {error}", file=sys.stderr)
-
+    left_out = LeftOut()
     fitted = fit_style(
         inputs,
         out,
@@ -59,13 +55,11 @@ def fit(
         model=model,
         threads=threads,
         device=device,
-        on_error=report,
+        on_error=left_out.add,
         show_progress=True,
     )
     for note in fitted.notes:
         print(note, file=sys.stderr)
     measured = f"{counted(fitted.pages, 'page')} of {counted(fitted.documents, 'document')}"
     print(f"Wrote {out}: {counted(fitted.layouts, 'layout')}, from {measured}")
-    if failures:
-        print(f"ddr: left out {counted(len(failures), 'input')}; see above", file=sys.stderr)
-        raise typer.Exit(1)
+    left_out.exit_if_any()

@@ -5,11 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from ddr.cli.options import DeviceOption
+
 
 def train(
     out: Annotated[Path, Argument(help="The folder for the model. The same command resumes a stopped run there.")],
     recipe: Annotated[
-        str, Option(metavar="NAME|FILE", help="quick, standard, paper, detectron2, or your own TOML file.")
+        str, Option(metavar="NAME|FILE", help="small, quick, standard, paper, detectron2, or your own TOML file.")
     ] = "quick",
     data: Annotated[list[Path] | None, Option(metavar="SET", help="A labelled set to learn from. Repeatable.")] = None,
     style: Annotated[
@@ -29,7 +31,7 @@ def train(
     scan: Annotated[
         float | None, Option(help="The share of generated documents that look scanned. By default the recipe's.")
     ] = None,
-    device: Annotated[str | None, Option(help="cpu, cuda, cuda:1... By default CUDA where there is one.")] = None,
+    device: DeviceOption = None,
     threads: Annotated[int | None, Option(help="Cores for each process. By default all, shared out.")] = None,
 ) -> None:
     """Train a detector on generated pages, labelled sets, or both."""

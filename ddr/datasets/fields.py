@@ -67,6 +67,10 @@ def relative_name(name: str) -> str:
     return "/".join(part for part in parts if part not in ("", ".", "..") and not part.endswith(":"))
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def some(names: Sequence[str], limit: int = 5) -> str:
     """The first few of many names, for a message."""
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""

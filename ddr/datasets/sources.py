@@ -3,11 +3,11 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from ddr.errors import UserError
+from ddr.errors import OnError, UserError
 from ddr.images import IMAGE_SUFFIXES
 from ddr.nesting import visible_files
 
@@ -31,7 +31,7 @@ class Source:
         return self.document if number is None else f"{self.document}_p{number:02d}"
 
 
-def find_sources(inputs: Iterable[str | Path], on_error: Callable[[UserError], None]) -> list[Source]:
+def find_sources(inputs: Iterable[str | Path], on_error: OnError) -> list[Source]:
     """Each named file and each image or PDF under a named folder, once. A folder that cannot be listed is reported."""
     found: dict[Path, tuple[Path, int]] = {}
     for given in map(Path, inputs):
@@ -49,7 +49,7 @@ def find_sources(inputs: Iterable[str | Path], on_error: Callable[[UserError], N
     return [Source(*fields) for fields in zip(paths, names, _document_names(names), strict=True)]
 
 
-def _search(folder: Path, on_error: Callable[[UserError], None]) -> Iterator[Path]:
+def _search(folder: Path, on_error: OnError) -> Iterator[Path]:
     def report(error: OSError) -> None:
         on_error(UserError(f"{error.filename} cannot be listed ({error.strerror}); check its permissions"))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -15,14 +15,13 @@ from ddr.datasets.pageset import PageSet
 from ddr.datasets.sourcepages import page_numbers
 from ddr.datasets.sources import Source, find_sources
 from ddr.detector.store import Network, read_card
-from ddr.errors import UserError
+from ddr.errors import OnError, UserError, give_up
 from ddr.page import Page
 from ddr.progress import progress
 from ddr.workflows.detectjob import Detected, Settings, Task, load, run_tasks
 from ddr.workflows.detectoutput import check_outputs, detection_output
 
 Inputs = str | Path | Iterable[str | Path]
-OnError = Callable[[UserError], None]
 
 
 def detect(
@@ -67,7 +66,7 @@ def detect_stream(
 ) -> Iterator[Page]:
     """The pages of `detect`, each as soon as it is done."""
     settings = Settings(_path(model), min_score, threads, device, password)
-    on_error = on_error or _raise
+    on_error = on_error or give_up
     tasks = _tasks(inputs, password, on_error)
     return (found.page for _, found in _detected(tasks, load(settings), settings, on_error, show_progress))
 
@@ -87,11 +86,10 @@ def detect_set(
     settings = Settings(_path(model), min_score, threads, device)
     tasks = [Task(Source(pageset.images / page.name, page.name, page.name), None) for page in pageset.pages]
     network = load(settings)
+    detected = (each.page for _, each in _detected(tasks, network, settings, give_up, show_progress))
     pages = [
         replace(labelled, width=found.width, height=found.height, regions=found.regions, image=None)
-        for labelled, (_, (found, _)) in zip(
-            pageset.pages, _detected(tasks, network, settings, _raise, show_progress), strict=True
-        )
+        for labelled, found in zip(pageset.pages, detected, strict=True)
     ]
     return PageSet(list(network.classes), pages, pageset.images, _info(settings))
 
@@ -162,7 +160,3 @@ def _info(settings: Settings) -> dict[str, Any]:
 
 def _path(model: str | Path | None) -> Path | None:
     return None if model is None else Path(model)
-
-
-def _raise(error: UserError) -> None:
-    raise error

@@ -67,15 +67,15 @@ class Output:
         self._offsets = {
             task: earlier[key] for task, key in self._keys.items() if key in earlier and self._holds(task, earlier[key])
         }
-        self._table = settings.crops and settings.crops / CSV_NAME
+        self._stale_table = settings.crops and settings.crops / CSV_NAME
 
     def tasks_left(self) -> list[Task]:
         return [task for task in self._keys if task not in self._offsets]
 
     def add(self, task: Task, detected: Detected) -> None:
-        if self._table:  # an earlier run's table lists crops that are now being replaced
-            self._table.unlink(missing_ok=True)
-            self._table = None
+        if self._stale_table:  # it lists crops that are now being replaced
+            self._stale_table.unlink(missing_ok=True)
+            self._stale_table = None
         page = detected.page
         crops = [[page.regions.index(crop.region), crop.caption, crop.name] for crop in detected.crops]
         entry = {"key": self._keys[task], "page": page_entry(page), "crops": crops}

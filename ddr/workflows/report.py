@@ -1,7 +1,6 @@
 """An evaluation for people to read: a table for the terminal, or one self-contained HTML page."""
 
 import base64
-import io
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,7 +11,7 @@ from PIL import Image
 from ddr.datasets.fields import printable
 from ddr.errors import UserError
 from ddr.files import data_folder, write_whole
-from ddr.images import read_image
+from ddr.images import encoded, read_image
 from ddr.labels import CONFIDENT
 from ddr.metrics.confusion import Mistake
 from ddr.metrics.score import RECALLS
@@ -134,5 +133,4 @@ def _picture(file: Path) -> str | None:
     except UserError:
         return None
     image.thumbnail((_PICTURE_PX, _PICTURE_PX))
-    image.save(encoded := io.BytesIO(), "JPEG", quality=70)
-    return "data:image/jpeg;base64," + base64.b64encode(encoded.getvalue()).decode()
+    return "data:image/jpeg;base64," + base64.b64encode(encoded(image, "JPEG", quality=70)).decode()

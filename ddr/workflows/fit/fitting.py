@@ -7,19 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from ddr.datasets.fields import counted
 from ddr.datasets.sourcepages import page_numbers
 from ddr.datasets.sources import SOURCE_SUFFIXES, Source, find_sources
-from ddr.errors import UserError
+from ddr.errors import OnError, UserError, give_up
 from ddr.files import claimed, replacing
+from ddr.labels import CONFIDENT
 from ddr.page import ROLES
 from ddr.progress import progress
 from ddr.style.styles import load_style
-from ddr.workflows.detect import Inputs, OnError
+from ddr.workflows.detect import Inputs
 from ddr.workflows.detectjob import Settings, load
 from ddr.workflows.fit.ranges import Layout, fit_settings, group_layouts
 from ddr.workflows.fit.reading import read_leaves
 from ddr.workflows.fit.survey import Survey, survey
-from ddr.workflows.fit.writing import counted, listed, style_text
+from ddr.workflows.fit.writing import listed, style_text
 
 MOST_DOCUMENTS = 40
 MOST_PAGES = 280
@@ -57,8 +59,8 @@ def fit_style(
     An existing `out` is replaced only with `force`. A file that cannot be read, or has no running text, raises
     `UserError`; with `on_error`, that function gets the error instead and the other files are used.
     """
-    out, report = Path(out), on_error or _raise
-    settings = Settings(None if model is None else Path(model), 0.5, threads, device, password)
+    out, report = Path(out), on_error or give_up
+    settings = Settings(None if model is None else Path(model), CONFIDENT, threads, device, password)
     sources = _pdfs([Path(inputs)] if isinstance(inputs, str | Path) else [*map(Path, inputs)], report)
     _check_out(out, sources, force)
     with claimed(out):
@@ -163,7 +165,3 @@ def _notes(layouts: list[Layout], dropped: list[list[Survey]], given: int) -> li
         names = listed([one.name for group in dropped for one in group])
         notes.append(f"Left out {counted(len(dropped), 'rare layout')}: {names}. Fit those separately.")
     return notes
-
-
-def _raise(error: UserError) -> None:
-    raise error

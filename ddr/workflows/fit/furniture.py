@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ddr.page import Box
+from ddr.page import FLOATS, Box
 from ddr.workflows.fit.frame import RUNNING, Frame
 from ddr.workflows.fit.habits import Observations, is_centred, neighbours, type_of
-from ddr.workflows.fit.reading import FLOATS, Block, Leaf
+from ddr.workflows.fit.reading import Block, Leaf
 
 _CAPTION = re.compile(r"(Figure|Fig\.|FIGURE|FIG\.)\s*\d+(?:\.\d+)*\s*([:.|–—]?)")
 _SEPARATORS = {"": "space", "|": "bar", "–": "dash", "—": "dash"}

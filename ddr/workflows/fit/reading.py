@@ -14,7 +14,8 @@ import numpy as np
 
 from ddr.datasets.sourcepages import PdfPage, open_page
 from ddr.detector.predict import Proposer, predict
-from ddr.page import Box, Region
+from ddr.labels import CONFIDENT
+from ddr.page import FLOATS, Box, Region
 from ddr.render.raster import darkest_channel
 from ddr.render.snap import ink_mask
 from ddr.style.look import PAGE_SIZES
@@ -24,8 +25,6 @@ from ddr.workflows.fit.letters import Letter, letter_inks, read_letters
 if TYPE_CHECKING:
     from ddr.page import Pixels
 
-FLOATS = ("figure", "table", "algorithm")
-_MIN_SCORE = 0.5
 _PAPER_LENGTHS = 400, 1020
 """A page outside these is a scan with its pixels given as points, or an enlargement, and is scaled to a paper size."""
 _FEWEST_LETTERS = 100
@@ -95,7 +94,7 @@ def _see(path: Path, number: int, network: Proposer, password: str | None) -> _S
         assert isinstance(opened, PdfPage)
         width, height = opened.pdf_page.get_size()
         scale = _paper_scale(width, height)
-        regions = predict(network, opened.pixels, _MIN_SCORE)
+        regions = predict(network, opened.pixels, CONFIDENT)
         letters = read_letters(opened.pdf_page, scale)
         return _Seen(number, (width * scale, height * scale), regions, letters, darkest_channel(opened.pixels))
 

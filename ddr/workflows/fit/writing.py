@@ -5,6 +5,7 @@ import textwrap
 from itertools import groupby
 from typing import Any
 
+from ddr.datasets.fields import counted, some
 from ddr.style.settings import Chance
 from ddr.workflows.fit.ranges import KEYS, Layout, Settings
 from ddr.workflows.fit.survey import Survey, setting_named
@@ -32,22 +33,13 @@ def style_text(shared: Settings, layouts: list[Layout], notes: list[str]) -> str
     return "\n".join(lines) + "\n"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def listed(names: list[str]) -> str:
     """A few file names as harmless text: nothing in one can end a comment or steer a terminal."""
-    shown = [_printable(name[-_LONGEST_NAME:]) for name in names[:_MOST_NAMES]]
-    return ", ".join(shown) + (f" and {len(names) - len(shown):,} more" if names[_MOST_NAMES:] else "")
+    return some([name[-_LONGEST_NAME:] for name in names], _MOST_NAMES)
 
 
 def _names(surveys: list[Survey]) -> str:
     return listed([survey.name for survey in surveys])
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else "?" for character in text)
 
 
 def _comment(text: str) -> list[str]:
