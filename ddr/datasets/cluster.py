@@ -146,8 +146,6 @@ def _entry_point() -> Callable[..., Any]:
     """A nested function travels as its code, so it runs even on a node whose ddr is missing or lacks this module."""
 
     def draw(wanted: dict[str, str], parcel: list[Any], number: int, pages: int) -> Any:
-        import ray
-
         try:
             from ddr.datasets.cluster import draw_here
             from ddr.datasets.manifest import versions
@@ -156,7 +154,7 @@ def _entry_point() -> Callable[..., Any]:
         except ImportError:
             theirs = None
         if theirs != wanted:
-            return ray.util.get_node_ip_address(), theirs
+            return socket.gethostname(), theirs
         return draw_here(parcel[0], number, pages)
 
     return draw

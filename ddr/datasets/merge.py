@@ -99,7 +99,7 @@ def _lengths(parts: Sequence[_Shard], manifest: Manifest) -> list[int]:
 
 def _sizes(parts: Sequence[_Shard], manifest: Manifest) -> list[int]:
     """The bytes in each shard's files, none of which may be missing."""
-    sizes, lost = [0] * len(parts), {}
+    sizes, lost = [0] * len(parts), dict[int, str]()
     for index, part in enumerate(parts):
         for place in range(len(part.labels.names)):
             for path in files_of(part.labels.pages(place), manifest):

@@ -9,14 +9,6 @@ CHEAP = Path(__file__).with_name("cheap.toml")
 
 
 @pytest.fixture(scope="session")
-def contents():
-    def read(folder, pattern="*"):
-        return {path.relative_to(folder): path.read_bytes() for path in folder.rglob(pattern) if path.is_file()}
-
-    return read
-
-
-@pytest.fixture(scope="session")
 def cheap():
     """Generates pages that take a few milliseconds each."""
     return lambda out, pages, **more: ddr.generate(out, pages, **{"styles": CHEAP, "dpi": 20, "workers": 1} | more)

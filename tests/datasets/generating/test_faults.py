@@ -1,11 +1,9 @@
 import json
 import os
-import resource
 import shutil
 import signal
 import subprocess
 import sys
-import time
 import zipfile
 from pathlib import Path
 from random import Random
@@ -13,6 +11,8 @@ from random import Random
 import pytest
 
 import ddr
+from commands import Command, contents
+from ddr.datasets.folder import count_images
 from ddr.datasets.read import read_set
 from ddr.datasets.source import DPI_RANGE
 from ddr.style.look import PAGE_SIZES
@@ -23,23 +23,19 @@ STATUS = {signal.SIGKILL: 9, signal.SIGINT: 130, signal.SIGTERM: 143}
 
 
 @pytest.fixture(scope="module")
-def long_set(tmp_path_factory, cheap, contents):
+def long_set(tmp_path_factory, cheap):
     return contents(cheap(tmp_path_factory.mktemp("long"), 300))
 
 
 def wait_for_images(run, out, count):
-    while len(list(out.glob("images/*.jpg"))) < count:
-        assert run.poll() is None, run.communicate()
-        time.sleep(0.005)
+    run.wait_for(lambda: count_images(out) >= count)
 
 
 @pytest.mark.parametrize(
     ("job", "stop", "stride"),
     [("generate", signal.SIGKILL, 3), ("merge", signal.SIGKILL, 1), ("merge", signal.SIGTERM, 5)],
 )
-def test_a_stop_at_any_file_operation_leaves_nothing_false(
-    tmp_path, cheap, cheap_arguments, shards, contents, job, stop, stride
-):
+def test_a_stop_at_any_file_operation_leaves_nothing_false(tmp_path, cheap, cheap_arguments, shards, job, stop, stride):
     start, out = cheap(tmp_path / "start", 1, **ALL), tmp_path / "out"
     folders = shards(8, 2, **ALL)
     arguments = cheap_arguments(out, 8, "--pdf", "--text") if job == "generate" else ["merge", *folders, "--out", out]
@@ -58,32 +54,27 @@ def test_a_stop_at_any_file_operation_leaves_nothing_false(
 
 
 def test_a_run_on_workers_that_is_stopped_again_and_again_ends_in_the_same_bytes(
-    tmp_path, cheap, cheap_arguments, command, contents, long_set
+    tmp_path, cheap, cheap_arguments, long_set
 ):
     rng = Random(0)
-    for stop, send in [(signal.SIGKILL, os.kill), (signal.SIGINT, os.killpg), (signal.SIGTERM, os.kill)]:
-        arguments = cheap_arguments(tmp_path, 300, "--workers=2")
-        run = subprocess.Popen([*command, *arguments], stderr=subprocess.PIPE, start_new_session=True)
-        wait_for_images(run, tmp_path, len(list(tmp_path.glob("images/*.jpg"))) + rng.randint(1, 20))
-        send(run.pid, stop)
-        # The pipe closes only when the last worker has gone too.
-        assert b"Traceback" not in run.communicate(timeout=60)[1]
-        assert abs(run.returncode) == STATUS[stop]
+    for stop in STATUS:
+        with Command(*cheap_arguments(tmp_path, 300, "--workers=2")) as run:
+            wait_for_images(run, tmp_path, count_images(tmp_path) + rng.randint(1, 20))
+            run.send(stop, group=stop == signal.SIGINT)
+            assert abs(run.finish()) == STATUS[stop]
         assert not (tmp_path / "annotations.json").exists()
     assert contents(cheap(tmp_path, 300)) == long_set
 
 
-def test_a_killed_worker_is_replaced(tmp_path, cheap_arguments, command, contents, long_set):
-    run = subprocess.Popen([*command, *cheap_arguments(tmp_path, 300, "--workers=2")], stderr=subprocess.PIPE)
-    wait_for_images(run, tmp_path, 10)
-    workers = subprocess.run(["pgrep", "-P", str(run.pid)], capture_output=True, check=True).stdout.split()
-    os.kill(int(workers[0]), signal.SIGKILL)
-    assert b"Traceback" not in run.communicate(timeout=120)[1]
-    assert run.returncode == 0
+def test_a_killed_worker_is_replaced(tmp_path, cheap_arguments, long_set):
+    with Command(*cheap_arguments(tmp_path, 300, "--workers=2")) as run:
+        wait_for_images(run, tmp_path, 10)
+        run.workers()[0].kill()
+        assert run.finish() == 0
     assert contents(tmp_path) == long_set
 
 
-def test_a_stopped_run_can_be_finished_with_fewer_pages(tmp_path, cheap, contents):
+def test_a_stopped_run_can_be_finished_with_fewer_pages(tmp_path, cheap):
     out = cheap(tmp_path / "set", 30, **ALL)
     # As a worker leaves it that has run ahead of the others.
     for lost in [out / "annotations.json", *sorted(out.glob("images/*"))[3:-1]]:
@@ -93,19 +84,14 @@ def test_a_stopped_run_can_be_finished_with_fewer_pages(tmp_path, cheap, content
 
 @pytest.mark.parametrize(("job", "largest_file"), [("generate", 30_000), ("merge", 120_000)])
 def test_a_full_disk_is_one_message_and_the_run_resumes(
-    tmp_path, cheap, cheap_arguments, shards, command, contents, long_set, job, largest_file
+    tmp_path, cheap, cheap_arguments, shards, long_set, job, largest_file
 ):
     """One limit stops the journal, and the other the annotations."""
     out, folders = tmp_path / "out", shards(300, 2) if job == "merge" else []
-    run = subprocess.run(
-        [*command, *(["merge", *folders, "--out", out] if folders else cheap_arguments(out, 300, "--workers=1"))],
-        capture_output=True,
-        text=True,
-        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file)),
-    )
-    assert run.returncode == 2
-    assert run.stderr.splitlines()[-1].startswith(f"ddr: cannot write {out}")
+    arguments = ["merge", *folders, "--out", out] if folders else cheap_arguments(out, 300, "--workers=1")
+    with Command(*arguments, max_file_bytes=largest_file) as run:
+        assert run.finish() == 2
+        assert run.stderr.splitlines()[-1].startswith(f"ddr: cannot write {out}")
     assert contents(out, "[!.]*").items() < long_set.items()
     assert not (out / "annotations.json").exists()
     assert contents(ddr.merge(folders, out) if folders else cheap(out, 300)) == long_set
@@ -137,7 +123,7 @@ def test_no_page_can_pass_the_documented_35_megapixels():
     assert max(width * height for width, height in PAGE_SIZES.values()) * (DPI_RANGE[1] / 72) ** 2 < 35e6
 
 
-def test_a_set_of_the_first_release_is_read_whole_but_not_extended(tmp_path, cheap, contents):
+def test_a_set_of_the_first_release_is_read_whole_but_not_extended(tmp_path, cheap):
     zipfile.ZipFile(HERE / "set-0.1.0.zip").extractall(out := tmp_path / "old")
     before = contents(out)
     with pytest.raises(ddr.UserError, match="another version of the generator"):

@@ -6,6 +6,7 @@ import pytest
 from pycocotools.coco import COCO
 
 import ddr
+from commands import contents
 from ddr.datasets.read import read_set
 from ddr.files import locked
 from ddr.images import read_image
@@ -13,7 +14,7 @@ from ddr.images import read_image
 SMALL = {"dpi": 40, "seed": 3}
 
 
-def test_the_bytes_do_not_depend_on_the_number_of_workers(tmp_path, contents):
+def test_the_bytes_do_not_depend_on_the_number_of_workers(tmp_path):
     one, three = (ddr.generate(tmp_path / str(n), 30, workers=n, pdf=True, scan=0.3, **SMALL) for n in (1, 3))
     assert contents(one) == contents(three)
 
@@ -30,6 +31,11 @@ def test_a_set_is_coco_with_a_manifest_and_pdfs(tmp_path):
         assert image["page_type"]
     manifest = json.loads((out / "manifest.json").read_text())
     assert (manifest["format_version"], manifest["seed"], manifest["styles"][0]["name"]) == (1, 3, "random")
+
+
+def test_keeping_the_pdfs_changes_no_page(tmp_path):
+    plain, kept = (ddr.generate(tmp_path / str(pdf), 8, pdf=pdf, **SMALL) for pdf in (False, True))
+    assert contents(plain / "images") == contents(kept / "images")
 
 
 def test_the_stream_gives_the_pages_of_the_set(tmp_path):
@@ -50,13 +56,13 @@ def test_splits_and_seeds_share_no_document():
     assert len({page.image.tobytes() for page in pages}) == len({page.name for page in pages}) == 24
 
 
-def test_an_extended_set_equals_one_made_at_once(tmp_path, contents):
+def test_an_extended_set_equals_one_made_at_once(tmp_path):
     ddr.generate(tmp_path / "grown", 7, pdf=True, **SMALL)
     grown, whole = (ddr.generate(tmp_path / name, 19, pdf=True, **SMALL) for name in ("grown", "whole"))
     assert contents(grown) == contents(whole)
 
 
-def test_running_again_restores_a_lost_image(tmp_path, contents):
+def test_running_again_restores_a_lost_image(tmp_path):
     out = ddr.generate(tmp_path / "set", 12, **SMALL)
     before = contents(out)
     sorted((out / "images").iterdir())[8].unlink()
@@ -67,7 +73,7 @@ def test_running_again_restores_a_lost_image(tmp_path, contents):
     ("change", "message"),
     [({"seed": 4}, r"seed \(3, not 4\)"), ({"styles": "acl"}, "styles"), ({"pages": 2}, "already holds 4")],
 )
-def test_other_settings_are_refused_and_change_nothing(tmp_path, contents, change, message):
+def test_other_settings_are_refused_and_change_nothing(tmp_path, change, message):
     before = contents(ddr.generate(tmp_path, 4, **SMALL))
     with pytest.raises(ddr.UserError, match=message):
         ddr.generate(tmp_path, **{"pages": 4, **SMALL, **change})

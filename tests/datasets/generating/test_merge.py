@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import ddr
+from commands import contents
 from ddr.datasets import source
 from ddr.datasets.read import read_set
 from ddr.files import locked
@@ -19,7 +20,7 @@ from ddr.files import locked
         {"image_format": "png", "split": "val", "labels": "publaynet"},
     ],
 )
-def test_merged_shards_are_the_bytes_of_one_machine(tmp_path, cheap, shards, contents, settings):
+def test_merged_shards_are_the_bytes_of_one_machine(tmp_path, cheap, shards, settings):
     folders = shards(23, 3, **settings)
     before = [contents(folder) for folder in folders]
     merged = ddr.merge(folders[::-1], tmp_path / "merged")
@@ -29,7 +30,7 @@ def test_merged_shards_are_the_bytes_of_one_machine(tmp_path, cheap, shards, con
     assert contents(merged) == contents(cheap(tmp_path / "whole", 23, **settings))
 
 
-def test_the_commands_do_the_same(tmp_path, cheap, cheap_arguments, command, contents):
+def test_the_commands_do_the_same(tmp_path, cheap, cheap_arguments, command):
     cheap(tmp_path / "0", 12, shard=(0, 2))
     subprocess.run([*command, *cheap_arguments(tmp_path / "1", 12, "--shard=1/2")], check=True)
     subprocess.run([*command, "merge", tmp_path / "0", tmp_path / "1", "--out", tmp_path / "merged"], check=True)
@@ -44,11 +45,11 @@ def test_no_document_is_typeset_twice(shards, monkeypatch):
     assert len(looks) == len({page.document for page in pages})
 
 
-def test_shards_without_a_document_are_merged_too(tmp_path, cheap, shards, contents):
+def test_shards_without_a_document_are_merged_too(tmp_path, cheap, shards):
     assert contents(ddr.merge(shards(2, 3), tmp_path / "merged")) == contents(cheap(tmp_path / "whole", 2))
 
 
-def test_a_merged_set_is_extended_by_generating_or_by_merging_longer_shards(tmp_path, cheap, shards, contents):
+def test_a_merged_set_is_extended_by_generating_or_by_merging_longer_shards(tmp_path, cheap, shards):
     settings = {"pdf": True, "text": True}
     folders = shards(11, 2, **settings)
     before = [contents(folder) for folder in folders]
@@ -59,14 +60,14 @@ def test_a_merged_set_is_extended_by_generating_or_by_merging_longer_shards(tmp_
     assert contents(ddr.merge(shards(25, 2, **settings), other)) == whole
 
 
-def test_shards_on_another_disk_are_copied(tmp_path, cheap, shards, contents):
+def test_shards_on_another_disk_are_copied(tmp_path, cheap, shards):
     if not Path("/dev/shm").is_dir() or Path("/dev/shm").stat().st_dev == tmp_path.stat().st_dev:
         pytest.skip("there is no second file system")
     with tempfile.TemporaryDirectory(dir="/dev/shm") as out:
         assert contents(ddr.merge(shards(9, 2), out)) == contents(cheap(tmp_path / "whole", 9))
 
 
-def test_a_shard_whose_labels_were_reformatted_is_still_merged(tmp_path, cheap, shards, contents):
+def test_a_shard_whose_labels_were_reformatted_is_still_merged(tmp_path, cheap, shards):
     folders = shards(9, 2)
     labels = folders[0] / "annotations.json"
     labels.write_text(json.dumps(json.loads(labels.read_text()), indent=2))
@@ -122,7 +123,7 @@ def test_a_lost_file_is_named_and_generating_again_mends_it(tmp_path, shards, re
     assert ddr.check(ddr.merge(shards(9, 2, pdf=True), tmp_path / "merged")).ok
 
 
-def test_an_output_that_holds_something_else_or_is_in_use_is_refused(tmp_path, cheap, shards, contents):
+def test_an_output_that_holds_something_else_or_is_in_use_is_refused(tmp_path, cheap, shards):
     folders = shards(9, 2)
     (tmp_path / "mine").mkdir()
     (tmp_path / "mine" / "notes.txt").write_text("mine")

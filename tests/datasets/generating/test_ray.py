@@ -15,6 +15,7 @@ import pytest
 from PIL import Image
 
 import ddr
+from commands import contents
 from ddr.files import cache_folder
 
 HERE = Path(__file__).parent
@@ -83,7 +84,7 @@ def wait_until(run, condition):
 
 @needs_ray
 def test_a_cluster_that_loses_a_worker_and_a_node_gives_the_bytes_of_one_machine(
-    tmp_path, cluster, own_style, cheap, command, contents
+    tmp_path, cluster, own_style, cheap, command
 ):
     out, pages = tmp_path / "set", 250
     whole = contents(cheap(tmp_path / "whole", pages, styles=own_style, scan=0.3, pdf=True, text=True))
@@ -108,9 +109,7 @@ def test_a_cluster_that_loses_a_worker_and_a_node_gives_the_bytes_of_one_machine
 
 
 @needs_ray
-def test_a_run_on_a_cluster_that_was_stopped_is_finished_without_it(
-    tmp_path, cluster, cheap, cheap_arguments, command, contents
-):
+def test_a_run_on_a_cluster_that_was_stopped_is_finished_without_it(tmp_path, cluster, cheap, cheap_arguments, command):
     out = tmp_path / "set"
     arguments = cheap_arguments(out, 400, "--shard=1/2", f"--ray={cluster.address}")
     run = subprocess.Popen([*command, *arguments], env=cluster.environment, stderr=subprocess.PIPE)
@@ -122,18 +121,31 @@ def test_a_run_on_a_cluster_that_was_stopped_is_finished_without_it(
 
 
 @needs_ray
+def test_a_callers_own_connection_is_used_and_left_open(tmp_path, cluster, cheap):
+    script = f"""
+import ddr, ray
+ray.init({cluster.address!r})
+for seed in (0, 1):
+    ddr.generate(str(seed), 6, styles={str(HERE / "cheap.toml")!r}, dpi=20, seed=seed, ray="auto")
+assert ray.is_initialized()
+"""
+    subprocess.run([sys.executable, "-c", script], env=cluster.environment, cwd=tmp_path, check=True)
+    assert contents(tmp_path / "1") == contents(cheap(tmp_path / "whole", 6, seed=1))
+
+
+@needs_ray
 def test_nodes_with_another_version_are_refused(tmp_path, cluster, cheap_arguments, command):
     (newer := tmp_path / "site" / "ddr_layout-99.0.dist-info").mkdir(parents=True)
     (newer / "METADATA").write_text("Name: ddr-layout\nVersion: 99.0\n")
     run = subprocess.run(
-        [*command, *cheap_arguments(tmp_path / "set", 9, f"--ray={cluster.address}")],
+        [*command, *cheap_arguments(tmp_path / "set", 9, "--ray=auto")],
         env=cluster.environment | {"PYTHONPATH": str(newer.parent)},
         cwd=tmp_path,
         capture_output=True,
         text=True,
     )
     assert run.returncode == 2
-    assert "the Ray node 127.0.0.1 has another version" in run.stderr
+    assert f"the Ray node {socket.gethostname()} has another version" in run.stderr
     assert "not 99.0" in run.stderr
     assert not any(tmp_path.glob("set/images/*"))
 

@@ -5,6 +5,7 @@ import tracemalloc
 import pytest
 
 import ddr
+from commands import contents
 from ddr.datasets.coco import CocoWriter, read_coco
 from ddr.datasets.export.sets import SetReader
 from ddr.datasets.shelf import indexed
@@ -13,7 +14,7 @@ from ddr.page import Box, Page, Region
 
 def write_labels(folder, boxes):
     """`boxes` gives their number on each page of each document."""
-    with CocoWriter(folder / "annotations.json", ["title"], {"generated": {}}) as writer:
+    with CocoWriter(folder / "annotations.json", ["title"], {"generated": {"seed": 0, "split": "train"}}) as writer:
         for document, counts in enumerate(boxes):
             for number, count in enumerate(counts, 1):
                 name, regions = f"val--1-{document:06d}", [Region("title", Box(0, n, 9, 20)) for n in range(count)]
@@ -53,7 +54,7 @@ def test_labels_that_change_while_they_are_read_are_refused(tmp_path):
         shelf.pages(0)
 
 
-def test_an_export_is_the_same_by_either_reader(tmp_path, cheap, contents):
+def test_an_export_is_the_same_by_either_reader(tmp_path, cheap):
     sets = [cheap(tmp_path / "set", 14, text=True), shutil.copytree(tmp_path / "set", tmp_path / "reformatted")]
     labels = sets[1] / "annotations.json"
     labels.write_text(json.dumps(json.loads(labels.read_text())))
