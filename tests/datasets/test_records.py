@@ -3,13 +3,10 @@ import json
 import pytest
 
 import ddr
+from commands import contents
 from ddr.datasets.records import encode_record
 
 SMALL = {"dpi": 30, "seed": 3, "styles": "acl", "scan": 0.5}
-
-
-def contents(folder, pattern="*.*"):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob(pattern)}
 
 
 @pytest.fixture(scope="module")

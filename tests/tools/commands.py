@@ -117,9 +117,9 @@ def run(*arguments, **options):
         return subprocess.CompletedProcess(arguments, command.finish(), command.stdout, command.stderr)
 
 
-def contents(folder):
-    """Every file under `folder`, hidden or not, with its bytes."""
-    files = sorted(path for path in Path(folder).rglob("*") if path.is_file())
+def contents(folder, pattern="*"):
+    """Every file under `folder` that matches, hidden or not, with its bytes."""
+    files = sorted(path for path in Path(folder).rglob(pattern) if path.is_file())
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
