@@ -16,7 +16,3 @@ class Span(NamedTuple):
 
 
 Rich = list[Span | Formula]
-
-
-def plain_text(rich: Rich) -> str:
-    return "".join(part.text if isinstance(part, Span) else f"${part.latex}$" for part in rich)

@@ -2,7 +2,6 @@
 
 import json
 import re
-import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
@@ -28,7 +27,6 @@ _SMALLEST_PX = 4
 _MOST_NAMED = 5
 _THREADS = 4
 _SURVEY_VERSION = 1
-_WRITING = threading.Lock()  # two copies of a picture share a cache file
 
 
 class PooledPicture(NamedTuple):
@@ -83,8 +81,7 @@ def _survey(file: Path) -> tuple[str, list[PooledPicture]] | UserError:
             frames = json.loads(cached.read_bytes())
         else:
             frames = [_measured(file, frame) for frame in range(frame_count(file))]
-            with _WRITING:
-                write_whole(cached, json.dumps(frames))
+            write_whole(cached, json.dumps(frames))
     except UserError as error:
         return error
     return digest, [PooledPicture(file.absolute(), frame, **entry) for frame, entry in enumerate(frames)]

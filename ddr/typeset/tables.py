@@ -3,7 +3,8 @@
 from random import Random
 
 from ddr.content.maths import Notation
-from ddr.content.tables import KINDS, Table, compose_table
+from ddr.content.tablekinds import KINDS
+from ddr.content.tables import Table, compose_table
 from ddr.marks import Drawing, Grid, GridRow, Group, Mark, Rect, Text
 from ddr.page import INK_LEVEL
 from ddr.style.textstyle import TextStyle

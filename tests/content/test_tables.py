@@ -3,7 +3,8 @@ from random import Random
 import pytest
 
 from ddr.content.maths import Notation
-from ddr.content.tables import KINDS, compose_table
+from ddr.content.tablekinds import KINDS
+from ddr.content.tables import compose_table
 
 
 def tables(kind):

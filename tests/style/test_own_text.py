@@ -8,11 +8,12 @@ import pytest
 import ddr
 from ddr.content.maths import Notation
 from ddr.content.prose import Writer
-from ddr.content.text import Span, plain_text
+from ddr.content.text import Span
 from ddr.datasets.source import Source
 from ddr.render.pdf import write_pdf
 from ddr.style.styles import load_style
 from ddr.style.typography import Typography, cased
+from texts import plain_text
 
 SENTENCES = (
     "Žluťoučký kůň {přeskočil} <příkop> u finské well-known řeky",

@@ -4,9 +4,10 @@ import pytest
 
 from ddr.content.maths import Notation
 from ddr.content.prose import Writer
-from ddr.content.text import Span, plain_text
+from ddr.content.text import Span
 from ddr.style.textstyle import TextStyle
 from ddr.typeset.lines import break_lines
+from texts import plain_text
 
 STYLE = TextStyle("times", 10, 12)
 
