@@ -48,36 +48,54 @@ class Scores:
         return result
 
 
-@dataclass(frozen=True)
 class _Ranking:
-    """One class's detections from the highest score down, judged at COCO's ten thresholds and then the chosen one."""
+    """One class's detections from the highest score down, judged at COCO's ten thresholds and then the chosen one.
 
-    hit: Flags
-    """Thresholds x detections."""
-    counted: Flags
-    """The same shape; false for a detection that fell on a crowd."""
-    page: Ints
-    confident: int
-    label_page: Ints
+    Precision peaks only at hits, so a resample looks at those alone: all thresholds' hits, one run after another.
+    """
 
-    def measure(self, page_weights: Floats) -> tuple[Floats, Floats]:
+    def __init__(self, hit: Flags, counted: Flags, page: Ints, confident: int, label_page: Ints) -> None:
+        """`hit` is thresholds x detections. So is `counted`, which is false for a detection that fell on a crowd."""
+        self.label_page, self._page = label_page, page
+        self._right, self._made = page[:confident][hit[-1, :confident]], page[:confident][counted[-1, :confident]]
+        self._threshold, self._place = np.nonzero(hit)
+        self._hit_page = page[self._place]
+        self._runs = np.searchsorted(self._threshold, np.arange(len(hit) + 1))
+        on_crowds = np.flatnonzero(~counted)
+        self._crowd_page = np.tile(page, len(hit))[on_crowds]
+        # For each hit, the span of `on_crowds` that comes before it at its threshold.
+        self._crowd_span = np.searchsorted(on_crowds, [self._threshold * len(page), np.flatnonzero(hit)])
+
+    def measure(self, page_weights: Ints) -> tuple[Floats, Floats]:
         """MEASURES from 0 to 1, and the curve, with each page counted as often as its weight says."""
-        wanted = page_weights[self.label_page].sum()
+        wanted, right, made = (int(page_weights[pages].sum()) for pages in (self.label_page, self._right, self._made))
         if not wanted:
             return np.full(len(MEASURES), np.nan), np.zeros(len(RECALLS))
-        weights = page_weights[self.page]
-        hits, tries = self.hit * weights, self.counted * weights
-        right, made = hits[-1, : self.confident].sum(), tries[-1, : self.confident].sum()
-        hits, tries = hits.cumsum(axis=1), tries.cumsum(axis=1)
-        precision = np.zeros((len(hits), len(weights) + 1))  # the spare column serves recalls never reached
-        np.divide(hits, np.maximum(tries, 1), out=precision[:, :-1])
-        envelope = np.maximum.accumulate(precision[:, ::-1], axis=1)[:, ::-1]
-        curves = np.array(
-            [row[np.searchsorted(recall, RECALLS)] for row, recall in zip(envelope, hits / wanted, strict=True)]
-        )
+        curves = self._curves(page_weights, wanted)
         ap = curves.mean(axis=1)
         counts = right / max(made, 1), right / wanted, 2 * right / (made + wanted)
         return np.array([ap[:-1].mean(), ap[0], ap[6], ap[8], ap[-1], *counts]), curves[-1]
+
+    def _curves(self, page_weights: Ints, wanted: int) -> Floats:
+        """Thresholds x RECALLS: the best precision at that recall or a higher one."""
+        tries = page_weights[self._page].cumsum()[self._place]
+        if len(self._crowd_page):
+            before, after = _running_sum(page_weights[self._crowd_page])[self._crowd_span]
+            tries -= after - before
+        hits = _running_sum(page_weights[self._hit_page])
+        earlier, ends = hits[self._runs[:-1]], self._runs[1:, None]
+        precision = np.zeros(len(hits))  # the spare place serves recalls never reached
+        np.divide(hits[1:] - earlier[self._threshold], np.maximum(tries, 1), out=precision[:-1])
+        needed = np.maximum(np.searchsorted(np.arange(wanted + 1) / wanted, RECALLS), 1)
+        starts = np.minimum(np.searchsorted(hits[1:], earlier[:, None] + needed), ends)
+        peaks = np.maximum.reduceat(precision, starts.ravel()).reshape(starts.shape) * (starts < ends)
+        envelope: Floats = np.maximum.accumulate(peaks[:, ::-1], axis=1)
+        return envelope[:, ::-1].copy()
+
+
+def _running_sum(weights: Ints) -> Ints:
+    """From 0, so one longer than `weights`."""
+    return np.concatenate([[0], weights.cumsum()])
 
 
 def score(truth_pages: Sequence[Page], found_pages: Sequence[Page], classes: Sequence[str], iou: float = 0.8) -> Scores:
@@ -101,7 +119,7 @@ def score_with_intervals(
     rankings = _rank(truth_pages, found_pages, classes, iou)
     scores = _scores(rankings, len(truth_pages), iou)
     numbers: dict[str | int, int] = {}
-    document = [numbers.setdefault(page.document or n, len(numbers)) for n, page in enumerate(truth_pages)]
+    document = np.array([numbers.setdefault(page.document or n, len(numbers)) for n, page in enumerate(truth_pages)])
     if len(numbers) < 2 or not rankings or not resamples:
         return scores
     generator = np.random.default_rng(rng.getrandbits(64))
@@ -109,7 +127,7 @@ def score_with_intervals(
     for _ in range(resamples):
         weights = np.bincount(generator.integers(len(numbers), size=len(numbers)), minlength=len(numbers))[document]
         for name, ranking in rankings.items():
-            draws[name].append(ranking.measure(weights.astype(float))[0])
+            draws[name].append(ranking.measure(weights)[0])
     samples = {name: np.ma.masked_invalid(np.array(rows)) for name, rows in draws.items()}
     scores.class_intervals.update({name: _intervals(rows) for name, rows in samples.items()})
     for group, names in _groups(list(rankings)).items():
@@ -160,7 +178,7 @@ def _scores(rankings: dict[str, _Ranking], pages: int, iou: float) -> Scores:
     rows: dict[str, Row] = {}
     curves = {}
     for name, ranking in rankings.items():
-        values, curves[name] = ranking.measure(np.ones(pages))
+        values, curves[name] = ranking.measure(np.ones(pages, np.intp))
         rows[name] = {"boxes": len(ranking.label_page), **dict(zip(MEASURES, (values * 100).tolist(), strict=True))}
     means = {
         group: {"boxes": sum(rows[name]["boxes"] for name in names)}
