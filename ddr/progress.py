@@ -6,9 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
-
 LOG_INTERVAL_S = 20
 
 Report = Callable[[float, str], None]
@@ -20,6 +17,9 @@ def progress(title: str, total: float, *, show: bool) -> Iterator[Report]:
     if not show:
         yield lambda done, note: None
     elif sys.stderr.isatty():
+        from rich.console import Console  # slow to import, and a script or a worker draws no bar
+        from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
         note_column = TextColumn("{task.fields[note]}", markup=False)
         columns = TextColumn(title), BarColumn(), TaskProgressColumn(), note_column, TimeRemainingColumn()
         with Progress(*columns, console=Console(stderr=True)) as bar:

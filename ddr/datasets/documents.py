@@ -13,10 +13,10 @@ from ddr.datasets.records import RECORDS, encode_record
 from ddr.datasets.source import Source
 from ddr.page import Page
 from ddr.render.pdf import write_pdf
+from ddr.render.raster import encode_page
 from ddr.render.recorder import Recorder
 
 SUFFIXES = {"jpeg": ".jpg", "png": ".png"}
-_ENCODER_OPTIONS = {".jpg": [cv2.IMWRITE_JPEG_QUALITY, 90], ".png": []}
 
 
 class Planned(NamedTuple):
@@ -59,13 +59,13 @@ def make_document(task: Task, planned: Planned, save: Callable[[str, bytes], Non
 
 def _files(task: Task, planned: Planned, written: list[Page]) -> Iterator[tuple[str, bytes]]:
     name, sheets = task.source.name(planned.number), task.source.sheets(planned.number)[: planned.pages]
+    pdf = write_pdf(sheets, compress=task.pdf)
     if task.pdf:
-        yield f"pdf/{name}.pdf", write_pdf(sheets, compress=True)
+        yield f"pdf/{name}.pdf", pdf
     recorder = Recorder(name) if task.text else None
-    for page in task.source.render(planned.number, sheets, task.suffix, recorder):
+    for page in task.source.render(planned.number, sheets, task.suffix, recorder, pdf):
         assert page.image is not None
-        pixels = cv2.cvtColor(page.image, cv2.COLOR_RGB2BGR) if page.image.ndim == 3 else page.image
-        yield f"images/{page.name}", cv2.imencode(task.suffix, pixels, _ENCODER_OPTIONS[task.suffix])[1].tobytes()
+        yield f"images/{page.name}", encode_page(page.image, task.suffix)
         page.image = None
         written.append(page)
     if recorder:

@@ -6,6 +6,8 @@ from typing import Any
 
 from ddr.page import Page
 
+SPLITS = ("train", "val", "test")
+
 
 @dataclass
 class PageSet:

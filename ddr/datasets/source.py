@@ -14,6 +14,7 @@ import pypdfium2
 
 from ddr.content.figures import KINDS
 from ddr.content.ownrules import check_rules
+from ddr.datasets.pageset import SPLITS
 from ddr.errors import UserError
 from ddr.files import nearest
 from ddr.labels import Scheme, load_scheme
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from ddr.page import Pixels
     from ddr.render.recorder import Recorder
 
-SPLITS = ("train", "val", "test")
 DPI_RANGE = (20, 600)
 
 Styles = str | Path | Sequence[str | Path]
@@ -74,15 +74,23 @@ class Source:
         return typeset(rng, variant.draw_look(rng, length, self.split))
 
     def render(
-        self, index: int, sheets: Sequence[Sheet], suffix: str = ".jpg", recorder: Recorder | None = None
+        self,
+        index: int,
+        sheets: Sequence[Sheet],
+        suffix: str = ".jpg",
+        recorder: Recorder | None = None,
+        pdf: bytes | None = None,
     ) -> Iterator[Page]:
-        """Labelled pages with their pixels, from the first of a document's sheets. `recorder` is shown each."""
+        """Labelled pages with their pixels, from the first of a document's sheets. `recorder` is shown each.
+
+        `pdf` is the sheets' PDF, if the caller has written it already.
+        """
         name = self.name(index)
         rng = Random(f"{name} scan")
         odds = self.scan * rng.uniform(*self._start(index)[1].values["document"]["scan_odds"])
         scanned = rng.random() * (odds + 1 - self.scan) < odds
         reverse = None
-        for number, (sheet, clean) in enumerate(zip(sheets, self._rasters(sheets), strict=True), 1):
+        for number, (sheet, clean) in enumerate(zip(sheets, self._rasters(pdf or write_pdf(sheets)), strict=True), 1):
             pixels, regions, placement = clean, tight_regions(sheet, clean), None
             if scanned:
                 pixels, regions, placement = scan(Random(f"{name} scan {number}"), clean, regions, self.dpi, reverse)
@@ -94,8 +102,8 @@ class Source:
             page.regions = self.scheme.apply(regions)
             yield page
 
-    def _rasters(self, sheets: Sequence[Sheet]) -> Iterator[Pixels]:
-        pdf = pypdfium2.PdfDocument(write_pdf(sheets))
+    def _rasters(self, data: bytes) -> Iterator[Pixels]:
+        pdf = pypdfium2.PdfDocument(data)
         atexit.register(pdf.close)  # pypdfium2 complains at exit if a caller stopped reading part-way
         try:
             for page in pdf:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import cv2
@@ -29,7 +30,8 @@ def ink_mask(grey: Pixels) -> Pixels:
     if grain > _SHADE_DEPTH:
         grey = _evenly_lit(grey, paper)
         paper, grain = _paper_tone(grey)
-    ink = (grey < max(min(paper * INK_LEVEL / 255, paper - 1.5 * grain), 0.6 * paper)).view(np.uint8)
+    # A whole number, or NumPy would turn the page into floats to compare it.
+    ink = (grey < math.ceil(max(min(paper * INK_LEVEL / 255, paper - 1.5 * grain), 0.6 * paper))).view(np.uint8)
     pale = (grey < paper - max(_SHADE_DEPTH, grain)).view(np.uint8) & ~ink
     # Opening drops the pale fringe that anti-aliasing and JPEG leave round letters.
     shade = cv2.morphologyEx(pale, cv2.MORPH_OPEN, np.ones((5, 5), np.uint8))

@@ -1,7 +1,8 @@
 """Writes typeset sheets as a PDF."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
@@ -10,6 +11,8 @@ from reportlab.pdfbase import pdfdoc
 from ddr.marks import Sheet
 from ddr.render.painter import Painter
 from ddr.render.pdffonts import embed
+
+_deflate_font = lru_cache(maxsize=512)(zlib.compress)  # documents share their fonts' subsets
 
 
 class _Formatted(pdfdoc.PDFObject):  # type: ignore[misc]
@@ -29,12 +32,12 @@ def write_pdf(sheets: Sequence[Sheet], *, compress: bool = False) -> bytes:
     document = pdfdoc.PDFDocument(invariant=1, compression=0)
     document.info.producer = document.info.creator = "ddr"
 
-    def add(entries: str, stream: bytes | None = None) -> str:
+    def add(entries: str, stream: bytes | None = None, deflate: Callable[[bytes], bytes] = zlib.compress) -> str:
         if stream is None:
             syntax = f"<< {entries} >>".encode()
         else:
             if compress:
-                entries, stream = entries + " /Filter /FlateDecode", zlib.compress(stream)
+                entries, stream = entries + " /Filter /FlateDecode", deflate(stream)
             syntax = b"<< %s /Length %d >>\nstream\n%s\nendstream" % (entries.encode(), len(stream), stream)
         return str(document.Reference(_Formatted(syntax)).format(document).decode())
 
@@ -46,7 +49,7 @@ def write_pdf(sheets: Sequence[Sheet], *, compress: bool = False) -> bytes:
     fonts = pictures = ""
     for subset, number in painter.fonts.items():
         font = embed(subset)
-        program = add(f"/Length1 {len(font.program)}", font.program)
+        program = add(f"/Length1 {len(font.program)}", font.program, _deflate_font)
         descriptor = add(f"{font.descriptor_entries} /FontFile2 {program}")
         entries = f"{font.font_entries} /FontDescriptor {descriptor} /ToUnicode {add('', font.to_unicode)}"
         fonts += f"/F{number} {add(entries)} "

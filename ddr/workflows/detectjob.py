@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 
 from ddr.datasets.ledger import stamp
 from ddr.datasets.sourcepages import open_page
@@ -17,9 +18,10 @@ from ddr.datasets.workers import map_in_workers, usable_cores
 from ddr.detector.predict import predict
 from ddr.detector.store import Network, load_network, locate
 from ddr.errors import UserError
-from ddr.files import replacing
+from ddr.files import write_whole
 from ddr.page import Page
 from ddr.render.overlay import draw_regions
+from ddr.render.raster import encode_page
 from ddr.workflows.crops import Crop, cut_crops
 
 PAGES_PER_WORKER = 100
@@ -131,6 +133,6 @@ def _detect_page(task: Task, network: Network, settings: Settings) -> Detected:
         height, width = opened.pixels.shape[:2]
         page = Page(source.name if number is None else f"{stem}.jpg", width, height, regions, source.document, number)
         if settings.draw:
-            with replacing(drawing_path(settings.draw, task)) as partial:
-                draw_regions(opened.pixels, regions, network.classes).save(partial, "PNG", compress_level=1)
+            drawing = np.asarray(draw_regions(opened.pixels, regions, network.classes))
+            write_whole(drawing_path(settings.draw, task), encode_page(drawing, ".png"))
         return Detected(page, cut_crops(source, opened, page, settings.crops) if settings.crops else [])

@@ -7,8 +7,8 @@ from ddr.datasets.export.chargrid import save_grids, write_legend
 from ddr.datasets.export.output import Stage, write_export, write_manifest
 from ddr.datasets.export.splits import distinct_stems, share_out
 from ddr.datasets.ledger import digest, stamp
+from ddr.datasets.pageset import SPLITS
 from ddr.datasets.pdfchars import read_characters
-from ddr.datasets.source import SPLITS
 from ddr.datasets.sourcepages import PdfPage, open_page, page_numbers
 from ddr.datasets.sources import find_sources
 from ddr.detector.predict import predict

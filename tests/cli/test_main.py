@@ -19,6 +19,13 @@ def test_torch_is_not_imported(tmp_path, arguments):
     assert "torch" not in imported
 
 
+def test_export_imports_neither_the_generator_nor_a_progress_bar():
+    code = "import sys, ddr; ddr.export; print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "ddr.workflows.export" in imported
+    assert not {"ddr.typeset", "reportlab", "rich"} & set(imported)
+
+
 def test_a_mistake_is_one_line_and_status_2(tmp_path):
     run = ddr("generate", "set", "--pages", "1", "--style", "ieeee", cwd=tmp_path)
     assert (run.returncode, run.stderr.count("\n")) == (2, 1)

@@ -75,6 +75,8 @@ def _painted(page: Page, boxes: Boxes, values: NDArray[Any]) -> NDArray[np.uint1
     starts = boxes[:, :2].round().clip(0)
     stops = np.maximum(boxes[:, 2:].round(), starts + 1)
     order = np.argsort(-(stops - starts).prod(axis=1), kind="stable")
-    for x0, y0, x1, y1, value in np.column_stack([starts, stops, values])[order].astype(int).tolist():
+    # A list for each of a page's thousands of boxes would keep the garbage collector busy.
+    columns = np.column_stack([starts, stops, values])[order].astype(int).T.tolist()
+    for x0, y0, x1, y1, value in zip(*columns, strict=True):
         grid[y0:y1, x0:x1] = value
     return grid

@@ -11,11 +11,10 @@ from ddr.datasets.export.splits import distinct_stems, own_split, share_out
 from ddr.datasets.fields import printable, some
 from ddr.datasets.ledger import stamp
 from ddr.datasets.locate import exists, missing_images
-from ddr.datasets.pageset import PageSet
+from ddr.datasets.pageset import SPLITS, PageSet
 from ddr.datasets.read import find_labels, read_set
 from ddr.datasets.records import RECORDS, read_record, record_path
 from ddr.datasets.shelf import Shelf, indexed, shelved
-from ddr.datasets.source import SPLITS
 from ddr.errors import UserError
 from ddr.images import image_size, opened_image
 from ddr.labels import Scheme

@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
 from random import Random
 
-from ddr.datasets.pageset import PageSet
-from ddr.datasets.source import SPLITS
+from ddr.datasets.pageset import SPLITS, PageSet
 from ddr.errors import UserError
 
 _SPLIT_NAMES = dict(zip(SPLITS, SPLITS, strict=True)) | {"valid": "val", "validation": "val"}
