@@ -9,6 +9,7 @@ MODEL ?= runs/$(basename $(notdir $(RECIPE)))
 REAL ?=
 SEEN ?= 6000
 SET ?= $(DATA)/val
+BENCH ?=
 
 BIN := .venv/bin
 DDR := $(BIN)/ddr
@@ -17,7 +18,7 @@ GENERATE := $(DDR) generate $(addprefix --style ,$(STYLE)) --seed $(SEED)
 DEMO := runs/demo
 DETECTRON2 ?= .venv-detectron2
 
-.PHONY: demo install dataset train eval experiments test test-detectron2 lint check-wheel help
+.PHONY: demo install dataset train eval experiments bench test test-detectron2 lint check-wheel help
 
 demo: $(INSTALLED) ## The default: generate a small set, train for four minutes, score, and draw the boxes
 	$(DDR) generate $(DEMO)/train --pages 3000
@@ -52,6 +53,9 @@ experiments: $(INSTALLED) ## Run the paper's four experiments: SEEN=6000 pages a
 	for name in benchmark style-mismatch training-size label-noise; do \
 	  $(DDR) experiment $$name runs/experiments --pages $(SEEN) --recipe $(RECIPE) $(addprefix --real ,$(REAL)) || exit; \
 	done
+
+bench: $(INSTALLED) ## Time every command and function, beside the peers; BENCH="detect --pages 200" passes arguments
+	@$(BIN)/python benchmarks/bench.py $(BENCH)
 
 test: $(INSTALLED) ## Run the tests
 	$(BIN)/pytest -q

@@ -1,19 +1,8 @@
-"""CPU time of scoring beside pycocotools, each from the same two COCO files to per-class AP.
+"""Scoring beside pycocotools, each from the same two COCO files to per-class AP."""
 
-python benchmarks/scoring.py [PAGES]
-"""
-
-import contextlib
-import io
 import random
-import sys
-import tempfile
-import time
+from collections.abc import Callable
 from pathlib import Path
-
-import numpy as np
-from pycocotools.coco import COCO
-from pycocotools.cocoeval import COCOeval
 
 from ddr.datasets.coco import CocoWriter, read_coco
 from ddr.metrics.score import score
@@ -35,32 +24,23 @@ def write_files(truth_file: Path, found_file: Path, pages: int, rng: random.Rand
             found.add(Page(f"{number}.png", 850, 1100, [guess(r) for r in labels for _ in range(rng.randrange(4))]))
 
 
-def ours(truth_file: Path, found_file: Path) -> list[float]:
-    scores = score(read_coco(truth_file).pages, read_coco(found_file).pages, ROLES)
-    return [row["AP"] for row in scores.classes.values()]
+def files(truth: str, found: str, pages: int) -> Callable[[], object]:
+    return lambda: write_files(Path(truth), Path(found), pages, random.Random(0))
 
 
-def theirs(truth_file: Path, found_file: Path) -> list[float]:
-    with contextlib.redirect_stdout(io.StringIO()):
-        run = COCOeval(COCO(truth_file), COCO(found_file), "bbox")
+def ours(truth: str, found: str) -> Callable[[], object]:
+    return lambda: score(read_coco(Path(truth)).pages, read_coco(Path(found)).pages, ROLES)
+
+
+def pycocotools(truth: str, found: str) -> Callable[[], object]:
+    from pycocotools.coco import COCO
+    from pycocotools.cocoeval import COCOeval
+
+    def work() -> None:
+        run = COCOeval(COCO(truth), COCO(found), "bbox")
         # One size range and one cap, not the default four and three, so that both do the same work.
         run.params.areaRng, run.params.maxDets = [[0, 1e10]], [100]
         run.evaluate()
         run.accumulate()
-    return list(run.eval["precision"].mean(axis=(0, 1, 3, 4)) * 100)
 
-
-def main(pages: int = 5000) -> None:
-    results = []
-    with tempfile.TemporaryDirectory() as folder:
-        files = Path(folder, "truth.json"), Path(folder, "found.json")
-        write_files(*files, pages, random.Random(0))
-        for name, scorer in ("ddr", ours), ("pycocotools", theirs):
-            start = time.process_time()
-            results.append(scorer(*files))
-            print(f"{name:12}{time.process_time() - start:6.2f} s for {pages:,} pages")
-    print(f"largest difference in a class's AP: {np.abs(np.subtract(*results)).max():.1e} points")
-
-
-if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    return work
