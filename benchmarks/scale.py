@@ -8,11 +8,12 @@ The sets stay in FOLDER, and are not made again: 200,000 pages need 2 GB, and an
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from measure import DDR, time_command
 
 FORMATS = "coco yolo voc imagefolder webdataset chargrid pix2struct structure-qa instructdoc"
 SHARDS = 2
@@ -37,14 +38,7 @@ write_files(pathlib.Path(sys.argv[2]), pathlib.Path(sys.argv[3]), int(sys.argv[4
 
 def run(*arguments: object) -> tuple[float, float]:
     """The CPU seconds and peak megabytes of a ddr command."""
-    command = [sys.executable, "-m", "ddr", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        assert process.stderr
-        said = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed:\n{said[-2000:]}")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    return time_command([*DDR, *arguments])[1:]
 
 
 def show(job: str, size: int, pages: int, seconds: float, megabytes: float) -> None:
@@ -80,7 +74,7 @@ def main() -> None:
     parser.add_argument("--formats", nargs="*", default=FORMATS.split())
     parser.add_argument("--scored", type=int, nargs="*", default=[5000, 50_000])
     arguments = parser.parse_args()
-    folder = arguments.folder
+    folder = arguments.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     for size in sorted(arguments.pages):
         if not (folder / f"set-{size}" / "annotations.json").exists():

@@ -68,28 +68,31 @@ class Results:
         return f"{pages} pages of {', '.join(sets)}" if sets else f"{pages} generated pages, not real ones"
 
     def _plot(self, path: Path) -> None:
+        from matplotlib.artist import Artist
         from matplotlib.figure import Figure as Plot
 
         runs = list(dict.fromkeys(row.run for row in self.rows))
-        plot = Plot((1.5 + 4.5 * len(self.tests), 4), layout="constrained")
+        plot = Plot((2.5 + 4 * len(self.tests), 4.2), layout="constrained")
+        keys: dict[str, Artist] = {}
+        measures = list(dict.fromkeys(row.figure.measure for row in self.rows))
         plot.suptitle(f"{self.title} ({self.pages_seen:,} pages seen)", parse_math=False)
         for axes, test in zip(
             plot.subplots(1, len(self.tests), sharey=True, squeeze=False)[0], self.tests, strict=True
         ):
             rows = [row for row in self.rows if row.test == test]
-            measures = list(dict.fromkeys(row.figure.measure for row in rows))
             for place, measure in enumerate(measures):
-                series = [row for row in rows if row.figure.measure == measure]
+                if not (series := [row for row in rows if row.figure.measure == measure]):
+                    continue
                 x = [runs.index(row.run) + 0.6 * (place + 0.5) / len(measures) - 0.3 for row in series]
                 spans = [row.figure.interval or (row.figure.value,) * 2 for row in series]
                 axes.vlines(x, *zip(*spans, strict=True), color=f"C{place}", alpha=0.35)
                 axes.plot(x, [row.figure.value for row in series], "o", color=f"C{place}", label=measure)
             axes.set_xticks(range(len(runs)), runs, parse_math=False)
-            axes.set_title(f"{test}: {self._described(test)}", fontsize=10, parse_math=False)
+            axes.set_title(f"Tested on {self._described(test)}", fontsize=10, parse_math=False)
             axes.set(xlim=(-0.5, len(runs) - 0.5), ylabel=f"% at IoU {IOU}; a dot to a seed")
             axes.grid(axis="y", alpha=0.3)
-            if rows:
-                axes.legend(fontsize=8)
+            keys |= dict(zip(*axes.get_legend_handles_labels()[::-1], strict=True))
+        plot.legend(list(keys.values()), list(keys), loc="outside lower center", ncols=3, frameon=False)
         with replacing(path) as partial:
             plot.savefig(partial, format="png", dpi=110)
 
