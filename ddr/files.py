@@ -52,7 +52,9 @@ def find_toml(name: str | Path, folder: Path, what: str) -> Path:
         return built_in[name]
     if Path(name).is_file():
         return Path(name)
-    raise UserError(f"{name} is neither a file nor a built-in {what}; {nearest(str(name), built_in)}")
+    own = f"{name}.toml"
+    mend = f"did you mean {own!r}?" if Path(own).is_file() else nearest(str(name), built_in)
+    raise UserError(f"{name} is neither a file nor a built-in {what}; {mend}")
 
 
 def read_toml(path: Path) -> dict[str, Any]:

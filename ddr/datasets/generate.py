@@ -50,8 +50,9 @@ def generate(
     `ray` is the address of a Ray cluster that draws the pages; they are still written here.
     """
     out, source = Path(out), Source.load(styles, seed, split, labels, dpi, scan)
-    if pages < 1 or (workers is not None and workers < 1):
-        raise UserError("the numbers of pages and of workers should be 1 or more")
+    for option, number in ("--pages", pages), ("--workers", workers):
+        if number is not None and number < 1:
+            raise UserError(f"{option} is {number}; give 1 or more")
     if image_format not in SUFFIXES:
         raise UserError(f"there is no image format {image_format!r}; {nearest(image_format, SUFFIXES)}")
     first, step = check_shard(shard or (0, 1))
@@ -70,7 +71,7 @@ def generate(
             made = cluster.write_documents(task, plan, out, workers)
         # The workers must have stopped before the lock is freed.
         with closing(made):
-            folder.fill(made, source.scheme.classes, _info(source), "generating", show_progress)
+            folder.fill(made, source.scheme.classes, _info(source), "Generating", show_progress)
     return out
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from ddr.datasets.fields import some
 from ddr.datasets.folder import ANNOTATIONS, check_space, files_of, opened, stored_labels
 from ddr.datasets.journal import Made, journal_line
-from ddr.datasets.manifest import Manifest, difference, read_manifest
+from ddr.datasets.manifest import MANIFEST, Manifest, difference, read_manifest
 from ddr.datasets.shelf import Shelf
 from ddr.errors import UserError
 from ddr.files import replacing
@@ -41,7 +41,7 @@ def merge(shards: str | Path | Sequence[str | Path], out: str | Path, *, show_pr
             _take(parts[number % len(parts)], number // len(parts), manifest, out)
             for number in range(folder.documents_done, len(lengths))
         )
-        folder.fill(rest, parts[0].labels.classes, parts[0].labels.info, "merging", show_progress)
+        folder.fill(rest, parts[0].labels.classes, parts[0].labels.info, "Merging", show_progress)
     return out
 
 
@@ -72,6 +72,8 @@ def _read_shard(folder: Path) -> tuple[Manifest, int, int]:
     match manifest.pop("shard", None):
         case [int(index), int(count)] if 0 <= index < count:
             return manifest, index, count
+    if not manifest and any(folder.glob(f"*/{MANIFEST}")):
+        raise UserError(f"{folder} is not a shard; name the folders inside it, as in {folder / '*'}")
     raise UserError(f"{folder} is not a shard; name only folders that ddr generate --shard wrote")
 
 

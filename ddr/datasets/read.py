@@ -9,6 +9,7 @@ from ddr.datasets.frames import fit_to_images
 from ddr.datasets.locate import locate_images, missing_images, visible
 from ddr.datasets.pageset import PageSet
 from ddr.datasets.pdffigures import is_pdffigures, parse_pdffigures
+from ddr.datasets.sources import SOURCE_SUFFIXES
 from ddr.datasets.voc import read_voc
 from ddr.datasets.yolo import class_file, read_yolo
 from ddr.errors import UserError
@@ -69,6 +70,8 @@ def find_labels(path: str | Path) -> Path:
     if not path.exists():
         raise UserError(f"{path} does not exist; name a set's folder or its label file")
     if not path.is_dir():
+        if path.suffix.lower() in SOURCE_SUFFIXES:
+            raise UserError(f"{path} is a document, not a labelled set; to find its regions, use ddr detect")
         return path
     for name in _USUAL_NAMES:
         if (path / name).is_file():
@@ -81,11 +84,20 @@ def find_labels(path: str | Path) -> Path:
     if len(files) > 1:
         raise UserError(f"{path} holds several label files; name the one you mean: {some([str(f) for f in files])}")
     if not files:
-        raise UserError(
-            f"{path} holds no labels; a set needs annotations.json (COCO or pdffigures), "
-            "data.yaml or classes.txt (YOLO), or XML files (Pascal VOC)"
-        )
+        raise UserError(f"{path} holds no labels; {_what_was_meant(path)}")
     return files[0]
+
+
+def _what_was_meant(folder: Path) -> str:
+    if (folder / "model.json").is_file():
+        return "it is a model, which goes after --model or --from"
+    nearby = [file for name in _USUAL_NAMES for file in (folder.parent / name, *visible(folder, f"*/{name}"))]
+    if sets := [str(file.parent) for file in nearby if file.is_file()]:
+        return f"did you mean {'one of ' * (len(sets) > 1)}{some(sets)}?"
+    return (
+        "a set needs annotations.json (COCO or pdffigures), data.yaml or classes.txt (YOLO), or XML files "
+        "(Pascal VOC). For unlabelled pages, use ddr detect or ddr style fit"
+    )
 
 
 def _files(folder: Path, pattern: str) -> list[Path]:

@@ -44,7 +44,10 @@ class Run:
             raise UserError(f"{self.folder} is a file; name a folder for the model")
         names = {path.name for path in self.folder.glob("[!.]*")}
         if CHECKPOINT not in names and names - {LOGS}:
-            raise UserError(f"{self.folder} holds other files and no training run; choose a new or empty folder")
+            raise UserError(
+                f"{self.folder} holds other files and no training run; choose a new or empty folder for the model "
+                "(a set to learn from goes after --data)"
+            )
         return False
 
     @property

@@ -119,12 +119,19 @@ def write_detections(
 
 def _tasks(inputs: Inputs, password: str | None, on_error: OnError) -> list[Task]:
     tasks = []
-    for source in find_sources([inputs] if isinstance(inputs, str | Path) else inputs, on_error):
+    for source in find_sources(_paths(inputs), on_error):
         try:
             tasks += [Task(source, number) for number in page_numbers(source.path, password)]
         except UserError as error:
             on_error(error)
     return tasks
+
+
+def _paths(inputs: Inputs) -> list[str | Path]:
+    paths = list(inputs) if isinstance(inputs, Iterable) and not isinstance(inputs, str) else [inputs]
+    if not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise UserError("ddr.detect takes paths; for pixels in memory, use ddr.detector.predict.predict")
+    return paths
 
 
 def _detected(

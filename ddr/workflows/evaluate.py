@@ -12,7 +12,7 @@ from ddr.datasets.check import box_warnings
 from ddr.datasets.coco import parse_coco
 from ddr.datasets.fields import NOTES, add_note, read_json, some
 from ddr.datasets.frames import fit_to_images
-from ddr.datasets.locate import locate_images
+from ddr.datasets.locate import locate_images, missing_images
 from ddr.datasets.pageset import PageSet
 from ddr.datasets.read import Missing, find_labels, read_set
 from ddr.errors import UserError
@@ -111,6 +111,7 @@ def evaluate(
         from ddr.detector.store import read_card
         from ddr.workflows.detect import detect_set
 
+        _refuse_detections_as_sets(paths, truths)
         _refuse_training_pages(paths, truths, read_card(Path(model) if model else None), allow_training_pages)
         options: dict[str, Any] = {"threads": threads, "device": device, "show_progress": show_progress}
         found = _pooled([detect_set(each, model=model, min_score=MIN_SCORE, **options) for each in truths])
@@ -178,6 +179,13 @@ def _read_detections(file: Path, sets: list[Path], password: str | None) -> Page
     locate_images(found, source.parent, source.stem)
     fit_to_images(found, password)
     return replace(found, info={})
+
+
+def _refuse_detections_as_sets(paths: list[Path], truths: list[PageSet]) -> None:
+    """Detections that have their images may stand as labels."""
+    for path, truth in zip(paths, truths, strict=True):
+        if _threshold(truth) is not None and missing_images(truth):
+            raise UserError(f"{path} holds detections, not a labelled set; use ddr eval SET --detections FILE")
 
 
 def _draws(record: object) -> set[tuple[str, str]]:

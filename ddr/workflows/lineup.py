@@ -128,12 +128,14 @@ def line_up(truth: PageSet, found: PageSet, class_map: ClassMap | None, scheme: 
     if scheme and dropped:
         warnings.append(f"the {scheme.name} scheme has no class for these labelled ones: {some(dropped, 20)}")
     if left := [name for name in left if name not in dropped]:
-        named = some([f"{name} ({counts[name]:,} boxes)" for name in left], 20)
+        named = some([f"{name} ({counts[name]:,} box{'es' * (counts[name] != 1)})" for name in left], 20)
         warnings.append(f"nothing maps to {named}, so the mean leaves them out; {_how_to_map(left, detectable)}")
     if blind := [name for name, sides in mapping.items() if sides.labelled and not sides.detected]:
-        warnings.append(f"no detected class maps to {some(blind, 20)}, which score 0; the detector has {detectable}")
+        warnings.append(
+            f"no detected class maps to {some(blind, 20)}, which score 0; the detector has {some(detectable, 20)}"
+        )
     if class_map and (empty := [name for name, sides in mapping.items() if not sides.labelled]):
-        warnings.append(f"no labelled class maps to {some(empty, 20)}; the set has {truth.classes}")
+        warnings.append(f"no labelled class maps to {some(empty, 20)}; the set has {some(truth.classes, 20)}")
     return Lineup(chosen.labels(truth.pages), chosen.detections(found.pages), mapping, ignored, scheme, warnings)
 
 

@@ -5,6 +5,7 @@ import os
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
@@ -13,7 +14,7 @@ from typer.testing import CliRunner
 import ddr
 from commands import Command, contents, held_at, leftovers, run
 from ddr.cli.main import app
-from ddr.files import claimed
+from ddr.files import claimed, write_whole
 
 EVAL = "eval set --detections found.json --resamples 0"
 
@@ -81,3 +82,37 @@ def test_what_a_kill_left_is_cleared_by_the_next_run():
     assert leftovers("out") == list(contents("out")) != []
     invoke(command)
     assert list(contents("out")) == ["a.json"]
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("eval set/a.pdf", "is a document, not a labelled set"),
+        ("eval model set", "model holds no labels; it is a model, which goes after --model"),
+        ("eval data", "did you mean one of data.train, data.val"),
+        ("check data/val/images", r"did you mean data.val\?"),
+        ("eval detected.json", "holds detections, not a labelled set"),
+        ("export new set --to yolo", "name the set first, and then a new or empty folder$"),
+        ("merge data --out whole", r"name the folders inside it, as in data.\*"),
+        ("detect set --out results/", "such as results/detections.json"),
+        ("preview --style mine --out sheet.png", "did you mean 'mine.toml'"),
+        ("generate new --pages 0", "--pages is 0"),
+    ],
+)
+def test_an_argument_in_the_wrong_place_is_told_where_it_goes(command, message):
+    Path("data/val/images").mkdir(parents=True)
+    for name in ("model/model.json", "data/train/annotations.json", "data/val/annotations.json", "mine.toml"):
+        write_whole(Path(name), "{}")
+    write_whole(Path("data/val/manifest.json"), "{}")
+    found = json.loads(Path("found.json").read_text())
+    write_whole(Path("detected.json"), json.dumps(found | {"info": {"min_score": 0.5}}))
+    before = contents(".")
+    with pytest.raises(ddr.UserError, match=message):
+        invoke(command)
+    assert contents(".") == before
+
+
+@pytest.mark.parametrize("pixels", [Image.new("L", (4, 4)), np.zeros((4, 4)), b"%PDF"])
+def test_detect_says_where_pixels_in_memory_go(pixels):
+    with pytest.raises(ddr.UserError, match="takes paths"):
+        ddr.detect(pixels)

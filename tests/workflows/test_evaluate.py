@@ -103,7 +103,7 @@ def test_other_spellings_are_matched_and_an_unknown_class_is_named(labelled, det
     result = evaluate(truth, detections=detected(page([("figure", A), ("heading", B)], score=0.9)))
     assert ap(result) == {"Picture": 100, "SECTION_HEADER": 100}
     assert ["Picture", "Picture", "figure"] in [line.split() for line in as_text(result).splitlines()]
-    assert all(part in result.warnings[0] for part in ("Signature (1 boxes)", "--map"))
+    assert all(part in result.warnings[0] for part in ("Signature (1 box)", "--map"))
     with pytest.raises(UserError, match="no labelled class can be scored: pawn"):
         evaluate(labelled(page([("pawn", A)])), detections=detected(page([])))
 

@@ -59,8 +59,9 @@ def check_unused(out: Path) -> None:
     if not out.exists() or (out / _STAGE / _WHOLE).is_dir():
         return
     if not out.is_dir() or any(path.name not in (LOCK_NAME, _STAGE) for path in out.iterdir()):
-        held = "a finished export" if _is_export(out) else "other files"
-        raise UserError(f"{out} holds something already ({held}); choose a new or empty folder, or delete this one")
+        if _is_export(out):
+            raise UserError(f"{out} holds a finished export; choose a new or empty folder, or delete this one")
+        raise UserError(f"{out} holds something already; name the set first, and then a new or empty folder")
 
 
 def _is_export(folder: Path) -> bool:

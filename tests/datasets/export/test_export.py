@@ -123,7 +123,7 @@ def test_a_folder_in_use_is_refused_and_what_a_kill_left_is_cleared(export, tmp_
         export("voc")
     before = contents(export("voc"))
     assert not list(tmp_path.rglob("old"))
-    with pytest.raises(ddr.UserError, match="holds something"):
+    with pytest.raises(ddr.UserError, match="holds a finished export"):
         export("yolo")
     assert contents(tmp_path / "out") == before
 
