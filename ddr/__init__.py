@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from ddr.workflows.fit.fitting import fit_style
     from ddr.workflows.preview import preview
 
+    __version__: str
+
 __all__ = [
     "Box",
     "Page",
@@ -63,6 +65,11 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name == "__version__":
+            return import_module("importlib.metadata").version("ddr-layout")
         if name not in _HOMES:
             raise AttributeError(f"module 'ddr' has no attribute {name!r}")
         return getattr(import_module(_HOMES[name]), name)
+
+    def __dir__() -> list[str]:
+        return [*__all__, "__version__"]

@@ -12,10 +12,10 @@ from ddr.files import claimed, write_whole
 
 
 def evaluate(
-    sets: Annotated[list[Path], typer.Argument(metavar="SET...", help="COCO, YOLO, VOC or pdffigures sets, pooled.")],
-    model: Annotated[Path | None, Option(help="A model to run. Default: the shipped one.")] = None,
+    sets: Annotated[list[Path], typer.Argument(metavar="SET", help="COCO, YOLO, VOC or pdffigures sets, pooled.")],
+    model: Annotated[Path | None, Option(help="A model folder or ONNX file. By default the shipped model.")] = None,
     detections: Annotated[Path | None, Option(help="A COCO file or results list to score instead.")] = None,
-    class_map: Annotated[Path | None, Option("--map", help="A class map. Default: the set's map.json.")] = None,
+    class_map: Annotated[Path | None, Option("--map", help="A class map. By default the set's map.json.")] = None,
     labels: Annotated[str | None, Option(metavar="SCHEME", help="Bring both sides into this scheme first.")] = None,
     snap: Annotated[bool, Option("--snap", help="Tighten labels and detections to the ink.")] = False,
     iou: Annotated[float, Option(help="The overlap for precision, recall, F1 and one more AP column.")] = 0.8,
@@ -27,7 +27,7 @@ def evaluate(
     ] = False,
     skip_missing: Annotated[bool, Option("--skip-missing", help="Leave out pages whose image is missing.")] = False,
     password: PasswordOption = None,
-    threads: Annotated[int | None, Option(min=1, help="Cores for the model. Default: all.")] = None,
+    threads: Annotated[int | None, Option(min=1, help="Cores for the model. By default all.")] = None,
     device: DeviceOption = None,
 ) -> None:
     """Score a model, or its detections, on labelled pages."""

@@ -13,7 +13,9 @@ def experiment(
     name: Annotated[
         str, Argument(metavar="NAME|FILE", help="benchmark, style-mismatch, training-size, label-noise, or your own.")
     ],
-    out: Annotated[Path, Argument(help="Folder for sets, models and results. Experiments in one folder share runs.")],
+    out: Annotated[
+        Path, Argument(metavar="OUT", help="Folder for sets, models and results. Experiments in one folder share runs.")
+    ],
     real: Annotated[list[str] | None, Option(metavar="NAME=SET", help="A labelled set to test on. Repeatable.")] = None,
     pages: Annotated[int, Option(help="Pages in a whole training set.")] = 6000,
     passes: Annotated[int, Option(help="Each run sees this many times --pages.")] = 1,

@@ -18,7 +18,7 @@ def export(
     source: Annotated[
         Path, Argument(metavar="SET", help="A labelled set; for chargrid, also a PDF or a folder of them.")
     ],
-    out: Annotated[Path, Argument(help="A new or empty folder.")],
+    out: Annotated[Path, Argument(metavar="OUT", help="A new or empty folder.")],
     to: Annotated[str, Option(metavar="FORMAT", help=_FORMATS)],
     labels: Annotated[str | None, Option(metavar="NAME|FILE", help="Relabel by this scheme.")] = None,
     shares: Annotated[
@@ -32,7 +32,7 @@ def export(
     model: Annotated[Path | None, Option(help="Finds the regions of PDFs. By default the shipped model.")] = None,
     password: PasswordOption = None,
 ) -> None:
-    """Write a set in another tool's format, or as ground truth beyond boxes."""
+    """Write a set as YOLO, VOC, chargrids or another format."""
     import ddr
 
     counts = ddr.export(

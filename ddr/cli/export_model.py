@@ -9,10 +9,10 @@ from ddr.files import claimed
 
 
 def export_model(
-    model: Annotated[Path, Argument(help="A model folder, or `shipped`.")],
+    model: Annotated[Path, Argument(metavar="MODEL", help="A model folder, or `shipped`.")],
     out: Annotated[Path, Argument(metavar="OUT.onnx", help="The file to write.")],
 ) -> None:
-    """Write a model as ONNX, which `ddr detect` runs without torch."""
+    """Write a model as ONNX, which detects without torch."""
     from ddr.detector import export
 
     with claimed(out):

@@ -11,7 +11,7 @@ from ddr.errors import UserError
 
 
 def generate(
-    out: Annotated[Path, typer.Argument(help="Folder for the set. Run again to resume or extend it.")],
+    out: Annotated[Path, typer.Argument(metavar="OUT", help="Folder for the set. Run again to resume or extend it.")],
     pages: Annotated[int, typer.Option(help="Number of pages.")],
     styles: StyleOption = None,
     seed: SeedOption = 0,

@@ -2,9 +2,11 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
+import ddr
 from ddr.cli import check, detect, evaluate, experiment, export, export_model, generate, merge, preview, style, train
 from ddr.cli.stopping import stoppable
 from ddr.errors import UserError
@@ -16,6 +18,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+    epilog="Start with: ddr detect paper.pdf --draw out",
 )
 app.command()(generate.generate)
 app.command()(merge.merge)
@@ -28,6 +32,21 @@ app.command()(check.check)
 app.command()(export.export)
 app.command("export-model")(export_model.export_model)
 app.add_typer(style.app, name="style")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"ddr {ddr.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ import typer
 
 
 def merge(
-    shards: Annotated[list[Path], typer.Argument(help="The folder of every shard, in any order.")],
+    shards: Annotated[list[Path], typer.Argument(metavar="SHARD", help="The folder of every shard, in any order.")],
     out: Annotated[Path, typer.Option(help="Folder for the whole set. Run again to resume.")],
 ) -> None:
     """Join the shards of generate --shard into one set."""

@@ -6,7 +6,9 @@ import typer
 
 StyleOption = Annotated[
     list[str] | None,
-    typer.Option("--style", metavar="NAME|FILE", help="Style to draw from; repeat to mix. [default: random]"),
+    typer.Option(
+        "--style", metavar="NAME|FILE", help="One of ddr style list, or your own; repeat to mix. [default: random]"
+    ),
 ]
 LabelsOption = Annotated[
     str, typer.Option(metavar="NAME|FILE", help="Label scheme: full, ddr, publaynet, doclaynet, cs150 or your own.")

@@ -24,7 +24,7 @@ def list_styles() -> None:
 
 
 @app.command()
-def show(name: Annotated[str, Argument(metavar="NAME|FILE")]) -> None:
+def show(name: Annotated[str, Argument(metavar="NAME|FILE", help="A built-in style, or a TOML file.")]) -> None:
     """Check a style and print its file, as a start for your own."""
     from ddr.files import find_toml
     from ddr.style.styles import load_style, style_folder
@@ -35,7 +35,7 @@ def show(name: Annotated[str, Argument(metavar="NAME|FILE")]) -> None:
 
 @app.command()
 def fit(
-    inputs: Annotated[list[Path], Argument(metavar="PDF...", readable=False, help="PDFs, or folders of them.")],
+    inputs: Annotated[list[Path], Argument(metavar="PDF", readable=False, help="PDFs, or folders of them.")],
     out: Annotated[Path, Option(help="The style file to write, such as mine.toml.")],
     force: Annotated[bool, Option("--force", help="Replace that file if it exists.")] = False,
     password: PasswordOption = None,

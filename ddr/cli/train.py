@@ -9,9 +9,9 @@ from ddr.cli.options import DeviceOption
 
 
 def train(
-    out: Annotated[Path, Argument(help="The folder for the model. The same command resumes a stopped run there.")],
+    out: Annotated[Path, Argument(metavar="OUT", help="Folder for the model. Run again to resume.")],
     recipe: Annotated[
-        str, Option(metavar="NAME|FILE", help="small, quick, standard, paper, detectron2, or your own TOML file.")
+        str, Option(metavar="NAME|FILE", help="quick (15 minutes), small, standard, paper, detectron2, or a TOML file.")
     ] = "quick",
     data: Annotated[list[Path] | None, Option(metavar="SET", help="A labelled set to learn from. Repeatable.")] = None,
     style: Annotated[

@@ -1,8 +1,13 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
+
+import ddr as package
+from ddr.cli.main import app
 
 
 def ddr(*arguments, cwd=None, python=()):
@@ -43,3 +48,15 @@ def test_a_shown_style_is_a_style_file(tmp_path):
     assert "thesis" in ddr("style", "list").stdout
     (tmp_path / "mine.toml").write_text(ddr("style", "show", "lncs").stdout)
     assert ddr("generate", "set", "--pages", "1", "--style", "mine.toml", cwd=tmp_path).returncode == 0
+
+
+def test_the_version_and_the_lazy_functions_can_be_found():
+    assert CliRunner().invoke(app, ["--version"]).output == f"ddr {version('ddr-layout')}\n"
+    assert {"detect", "train", "__version__"} <= set(dir(package))
+
+
+def test_short_help_works_at_every_level_and_cuts_no_summary():
+    for arguments in ([], ["style"], ["style", "fit"]):
+        result = CliRunner().invoke(app, [*arguments, "-h"])
+        assert result.exit_code == 0
+        assert "..." not in result.output.partition("Commands:")[2]
