@@ -41,8 +41,8 @@ def _line_reporter(title: str, total: float) -> Report:
             return
         shown = now
         line = f"{title} {min(done / total, 1) if total else 1:.0%}  {note}"
-        if done > start:
-            line += f"  {timedelta(seconds=round(max(total - done, 0) * (now - since) / (done - start)))} left"
+        if start < done < total:
+            line += f"  {timedelta(seconds=round((total - done) * (now - since) / (done - start)))} left"
         print(line, file=sys.stderr, flush=True)
 
     return report

@@ -73,7 +73,7 @@ def export(
         write_manifest(stage.folder, to, reader.classes, counts, seed)
 
     key = digest(chain([to, splits, seed, mask], reader.fingerprint()))
-    with progress("exporting", sum(counts.values()), show=show_progress) as report:
+    with progress("Exporting", sum(counts.values()), show=show_progress) as report:
         write_export(out, key, fill)
     return counts
 

@@ -66,7 +66,7 @@ def export_pdfs(
 
     stamps = {name: stamp(path) for name, path in files.items()}
     key = digest([stamps, splits, seed, scheme and scheme.to_json(), model_stamp(model)])
-    with progress("exporting", sum(lengths.values()), show=show_progress) as report:
+    with progress("Exporting", sum(lengths.values()), show=show_progress) as report:
         write_export(out, key, fill)
     return counts
 
