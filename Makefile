@@ -5,6 +5,7 @@ STYLE ?= random
 SEED ?= 0
 DATA ?= data
 RECIPE ?= quick
+MINUTES ?=
 MODEL ?= runs/$(basename $(notdir $(RECIPE)))
 REAL ?=
 SEEN ?= 6000
@@ -32,6 +33,7 @@ install: $(INSTALLED) ## Build .venv
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
+	@echo "Installing takes some minutes. On Linux, torch's CUDA libraries bring .venv to about 7 GB."
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 
@@ -43,10 +45,10 @@ dataset: $(INSTALLED) ## Write data/train (PAGES=15000) and data/val (a third of
 $(DATA)/train/annotations.json $(DATA)/val/annotations.json:
 	$(MAKE) dataset
 
-train: $(INSTALLED) $(DATA)/train/annotations.json ## Train RECIPE=quick on data/train into MODEL=runs/quick
-	$(DDR) train $(MODEL) --recipe $(RECIPE) --data $(DATA)/train --seed $(SEED)
+train: $(INSTALLED) $(DATA)/train/annotations.json ## Train RECIPE=quick on data/train into MODEL=runs/quick; MINUTES= sets the time
+	$(DDR) train $(MODEL) --recipe $(RECIPE) --data $(DATA)/train --seed $(SEED) $(addprefix --minutes ,$(MINUTES))
 
-eval: $(INSTALLED) ## Score MODEL on SET=data/val, or on your own labelled set
+eval: $(INSTALLED) ## Score MODEL=runs/quick (or shipped) on SET=data/val, or on your own labelled set
 	$(DDR) eval $(SET) --model $(MODEL)
 
 experiments: $(INSTALLED) ## Run the paper's four experiments: SEEN=6000 pages a run, tested on REAL="NAME=SET ..."
