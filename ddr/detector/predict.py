@@ -11,7 +11,8 @@ import numpy as np
 
 from ddr.detector.cleanup import FLOOR, Candidate, clean_up
 from ddr.detector.order import reading_order
-from ddr.page import Box, Region
+from ddr.detector.rulings import stacked_tables
+from ddr.page import ROLES, Box, Region
 from ddr.render.paper import PAGE_PX
 from ddr.render.raster import darkest_channel
 from ddr.render.snap import has_ink, ink_mask, shave, snap
@@ -52,8 +53,11 @@ def predict(network: Proposer, pixels: Pixels, min_score: float) -> list[Region]
         box = Box(*corners.tolist()).intersection(page)
         # Not `min_score`: raising the threshold must only drop regions, never change the ones that stay.
         if scores.max() >= FLOOR and box.area and has_ink(ink, box):
-            ruled = network.classes[int(scores.argmax())] not in _UNRULED
-            candidates.append(Candidate(shave(grey, snap(ink, box, ruled=ruled)), scores))
+            label = network.classes[int(scores.argmax())]
+            box = shave(grey, snap(ink, box, ruled=label not in _UNRULED))
+            # A model with other classes may have been taught that such a stack is one table.
+            parts = stacked_tables(ink, box) if label == "table" and set(network.classes) == set(ROLES) else []
+            candidates += [Candidate(part, scores) for part in parts or [box]]
     regions = reading_order(clean_up(candidates, network.classes))
     scale = pixels.shape[1] / page.width, pixels.shape[0] / page.height
     return [replace(region, box=region.box.scaled(*scale)) for region in regions if (region.score or 0) >= min_score]

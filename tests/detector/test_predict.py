@@ -4,7 +4,7 @@ import pytest
 from ddr.detector.cleanup import DOUBT, Candidate, clean_up
 from ddr.detector.order import reading_order
 from ddr.detector.predict import predict
-from ddr.page import Box, Region
+from ddr.page import ROLES, Box, Region
 
 CLASSES = ["body-text", "caption", "figure"]
 UPPER, LOWER, BOTH = Box(100, 100, 400, 200), Box(100, 210, 400, 300), Box(100, 100, 400, 300)
@@ -69,3 +69,26 @@ def test_columns_are_read_one_after_the_other():
     ]
     regions = [Region(label, Box(*corners), 0.9) for label, *corners in boxes]
     assert reading_order(regions[::-1]) == regions
+
+
+class OneTable:
+    def __init__(self, classes, bottom):
+        self.classes, self.bottom = classes, bottom
+
+    def candidates(self, grey):
+        scores = [[0.9 * (name == "table") for name in self.classes]]
+        return np.array([(100, 100, 500, self.bottom)], np.float32), np.array(scores, np.float32)
+
+
+@pytest.mark.parametrize(
+    ("gap", "titled", "classes", "tops"),
+    [(20, False, ROLES, [100, 220]), (3, False, ROLES, [100]), (20, True, ROLES, [100]), (20, False, ["table"], [100])],
+)
+def test_stacked_tables_are_parted_where_only_white_lies_between_their_rules(gap, titled, classes, tops):
+    pixels = np.full((1100, 850), 255, np.uint8)
+    for top in (100, 200 + gap):
+        pixels[top + 20, 100:500] = pixels[top : top + 100, 180] = 0
+    if titled:
+        pixels[206:214, 250:350:2] = 0
+    found = predict(OneTable(classes, 300 + gap), pixels, 0.5)
+    assert [region.box.y0 for region in found] == tops
