@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ddr.record import Boxes
+from ddr.render.pdffonts import drawn_width
 from ddr.render.runs import Runs
 from ddr.style.fonts import face_named
 
@@ -84,7 +85,9 @@ def _metrics(faces: tuple[str, ...], run: Array, codes: Array) -> Array:
     table: list[float] = []
     for key in keys.tolist():
         character = chr(key % _CODE_POINTS)
-        table += *glyphs[key // _CODE_POINTS][character][3:8], not character.isspace()
+        glyph = glyphs[key // _CODE_POINTS][character]
+        advance = drawn_width(glyph.file, ord(glyph.character)) * glyph.scale / 1000
+        table += advance, glyph.left, glyph.top, glyph.right, glyph.bottom, not character.isspace()
     return np.array(table, float).reshape(-1, 6).T.take(which, axis=1)
 
 

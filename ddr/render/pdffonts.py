@@ -37,6 +37,11 @@ def _as_utf16(code_point: re.Match[str]) -> str:
     return f"<{chr(int(code_point[1], 16)).encode('utf-16-be').hex()}>"
 
 
+def drawn_width(file: FontFile, code_point: int) -> int:
+    """A character's advance in thousandths of an em. PDFium would drop a fraction, which adds up along a line."""
+    return round(float(file.font.charWidths.get(code_point, 0))) if code_point else 0
+
+
 @lru_cache(maxsize=512)
 def embed(subset: Subset) -> Embedded:
     font = subset.file.font
@@ -46,7 +51,7 @@ def embed(subset: Subset) -> Embedded:
         characters = [ord(character) for character in _COMMON]
     characters = [code if code in font.charToGlyph else 0 for code in characters]
     name = f"/DDRAAA+{subset.file.name}-{subset.block}"
-    widths = " ".join(f"{font.charWidths.get(code, 0) if code else 0:.4g}" for code in characters)
+    widths = " ".join(str(drawn_width(subset.file, code)) for code in characters)
     box = " ".join(f"{edge:.0f}" for edge in font.bbox)
     return Embedded(
         font.makeSubset(characters),
