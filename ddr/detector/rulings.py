@@ -11,7 +11,7 @@ import numpy as np
 from ddr.page import Box
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
+    from ddr.page import Pixels
 
 _LEAST_GAP_PX = 7
 """Wider than the white in a double rule."""
@@ -23,10 +23,10 @@ _MOST_FILL = 0.35
 _LEAST_INK_HELD = 0.97
 
 
-def stacked_tables(ink: NDArray[np.bool_], box: Box) -> list[Box]:
+def stacked_tables(ink: Pixels, box: Box) -> list[Box]:
     """The parts of `box` that each have crossing rules of their own, if there are several and only white between."""
     left, top = int(box.x0), int(box.y0)
-    inside = ink[top : round(box.y1), left : round(box.x1)].astype(np.uint8)
+    inside = ink[top : round(box.y1), left : round(box.x1)]
     if inside.shape[0] < 2 * _LOWEST_PX or not inside.size:
         return []
     x, y, width, height, area = np.asarray(cv2.connectedComponentsWithStats(inside)[2])[1:].T
