@@ -104,8 +104,10 @@ def test_backbone_weights_that_cannot_be_had_or_do_not_fit_stop_the_run(tmp_path
 
 
 def test_without_detectron2_the_message_says_how_to_get_it(tmp_path, blocks, monkeypatch):
-    monkeypatch.setitem(sys.modules, "detectron2", None)
+    # A submodule that is already loaded imports without its parent.
+    for name in ["detectron2", *(name for name in sys.modules if name.startswith("detectron2."))]:
+        monkeypatch.setitem(sys.modules, name, None)
     monkeypatch.delitem(sys.modules, "ddr.detector.detectron", raising=False)
     with pytest.raises(UserError, match="micromamba create"):
-        ddr.train(tmp_path / "model", recipe="detectron2", data=blocks)
+        ddr.train(tmp_path / "model", recipe="detectron2", data=blocks, pages=1)
     assert not (tmp_path / "model").exists()
