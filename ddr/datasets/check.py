@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from ddr.datasets.fields import NOTES, some
@@ -10,12 +12,15 @@ from ddr.datasets.frames import holds_pages, turned_upright
 from ddr.datasets.locate import missing_images
 from ddr.datasets.read import read_labels
 from ddr.datasets.sourcepages import page_numbers
+from ddr.datasets.workers import ordered_map, usable_cores
 from ddr.errors import UserError
 from ddr.images import image_size, read_image
 from ddr.page import Page
 
 _OVERHANG_PX = 1
 """Rounding in other tools leaves boxes this far over the edge."""
+_DECODED_PER_WORKER = 200
+"""Fewer images do not repay a worker's start."""
 
 
 @dataclass(frozen=True)
@@ -46,10 +51,12 @@ def check(path: str | Path, *, decode: bool = False, password: str | None = None
     faults += [("sets without pages", str(path))] * (not pages)
     uses = Counter((page.name, page.number) for page in pages)
     faults += [("pages listed more than once", name) for (name, _), count in uses.items() if count > 1]
-    gone = set(absent)
-    for page in pages:
-        if pageset.images and page.name not in gone:
-            faults += _image_faults(page, pageset.images / page.name, decode, password)
+    if pageset.images:
+        gone = set(absent)
+        present = [page for page in pages if page.name not in gone]
+        workers = min(usable_cores(), len(present) // _DECODED_PER_WORKER) if decode else 1
+        inspect = partial(_image_faults, pageset.images, decode, password)
+        faults += chain.from_iterable(ordered_map(inspect, present, workers))
     counts = Counter(region.label for page in pages for region in page.regions)
     boxes = {name: counts[name] for name in pageset.classes}
     return Checked(len(pages), sum(not p.regions for p in pages), boxes, _grouped(faults), pageset.info.get(NOTES, []))
@@ -87,15 +94,18 @@ def _box_faults(pages: Sequence[Page]) -> Iterator[tuple[str, str]]:
             yield kind, f"{region.label} at {x0:.0f},{y0:.0f} on {page.name}"
 
 
-def _image_faults(page: Page, file: Path, decode: bool, password: str | None) -> Iterator[tuple[str, str]]:
+def _image_faults(images: Path, decode: bool, password: str | None, page: Page) -> list[tuple[str, str]]:
+    file = images / page.name
     try:
         if holds_pages(file):
             numbers = page_numbers(file, password)
             if page.number not in numbers and (page.number, len(numbers)) != (None, 1):
-                yield "pages that their file lacks", f"page {page.number or 'not given'} of {page.name}"
-            return
+                return [("pages that their file lacks", f"page {page.number or 'not given'} of {page.name}")]
+            return []
         size = read_image(file).shape[1::-1] if decode else image_size(file)
         if size != (page.width, page.height) and not turned_upright(page, file):
-            yield "images of another size", f"{page.name} is {size[0]} x {size[1]}, not {page.width} x {page.height}"
+            sizes = f"{size[0]} x {size[1]}, not {page.width} x {page.height}"
+            return [("images of another size", f"{page.name} is {sizes}")]
     except UserError as error:
-        yield "unreadable files", str(error)
+        return [("unreadable files", str(error))]
+    return []

@@ -292,7 +292,10 @@ def test_faulty_voc(tmp_path, text, message):
         read_set(tmp_path)
 
 
-def test_check_counts_every_kind_of_fault(tmp_path):
+@pytest.mark.parametrize("cores", [1, 2])
+def test_check_counts_every_kind_of_fault(tmp_path, monkeypatch, cores):
+    monkeypatch.setattr("ddr.datasets.check.usable_cores", lambda: cores)
+    monkeypatch.setattr("ddr.datasets.check._DECODED_PER_WORKER", 1)
     labels = coco()
     names = "a.png", "lost.png", "small.png", "text.png", "cut.png"
     labels["images"] += [labels["images"][0] | {"id": n, "file_name": name} for n, name in enumerate(names, 1)]
