@@ -8,8 +8,6 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
-import loky
-
 from ddr.datasets.worker import Worker, WorkerDied
 from ddr.errors import UserError
 
@@ -21,6 +19,8 @@ _AHEAD_PER_WORKER = 4
 
 def usable_cores() -> int:
     """Respects CPU affinity and a container's quota."""
+    import loky  # slow to import, and many commands never count cores
+
     return int(loky.cpu_count())
 
 
